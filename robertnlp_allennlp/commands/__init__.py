@@ -1,0 +1,1 @@
+"""The `robertnlp` command."""

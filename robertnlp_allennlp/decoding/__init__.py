@@ -1,0 +1,1 @@
+"""From the scores of the network to a tree and a graph, on arrays."""

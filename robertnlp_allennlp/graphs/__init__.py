@@ -1,0 +1,1 @@
+"""Sentences with enhanced dependency graphs: their types, their file formats and their scores."""

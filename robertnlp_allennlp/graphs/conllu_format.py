@@ -1,0 +1,172 @@
+"""CoNLL-U in and out."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Literal
+
+from conllu.exceptions import ParseException
+from conllu.parser import parse_id_value
+
+from robertnlp_allennlp.errors import Origin, UserError, error_at
+from robertnlp_allennlp.files import StrPath, display_name, read_lines
+from robertnlp_allennlp.graphs.sentence import (
+    ROOT,
+    Edge,
+    EmptyNodeId,
+    MultiwordToken,
+    NodeId,
+    Sentence,
+    Word,
+    position,
+)
+
+COLUMNS = 10
+# How much of a file is read. What is not read is not checked either, and can't affect a result.
+#   "words": forms, multiword tokens, MISC and comments.
+#   "tree":  also lemmas, tags and the basic tree.
+#   "graph": also DEPS and empty nodes.
+Layer = Literal["words", "tree", "graph"]
+
+
+def read_conllu(path: StrPath, layer: Layer = "graph") -> Iterator[Sentence]:
+    """The sentences of a file, which may be compressed, or of standard input for `-`."""
+    return _parse_lines(read_lines(path), display_name(path), layer)
+
+
+def parse_conllu(text: str, layer: Layer = "graph", *, name: str = "<text>") -> list[Sentence]:
+    lines = (line.removeprefix("\ufeff") for line in re.split(r"\r\n|\r|\n", text))
+    return list(_parse_lines(enumerate(lines, 1), name, layer))
+
+
+def _parse_lines(lines: Iterable[tuple[int, str]], name: str, layer: Layer) -> Iterator[Sentence]:
+    block: list[tuple[int, str]] = []
+    has_words = False
+    for number, line in lines:
+        line = unicodedata.normalize("NFC", line.strip(" \t\n"))
+        # Comments belong to the next words, whatever blank lines stand between or are missing.
+        if has_words and (not line or line[0] == "#" and _opens_sentence(line)):
+            yield _parse_block(block, name, layer)
+            block, has_words = [], False
+        if line:
+            block.append((number, line))
+            has_words = has_words or line[0] != "#"
+    if has_words:
+        yield _parse_block(block, name, layer)
+
+
+_opens_sentence = re.compile(r"#\s*(sent_id|text|newdoc|newpar)\b").match
+
+
+@lru_cache(maxsize=4096)
+def _parse_id(text: str) -> NodeId | range:
+    try:
+        parsed = parse_id_value(text)
+    except ParseException:
+        parsed = None
+    if parsed is None:
+        raise UserError(f"{text!r} is not the id of a word")
+    if isinstance(parsed, int):
+        return parsed
+    first, separator, last = parsed
+    return EmptyNodeId(first, last) if separator == "." else range(first, last + 1)
+
+
+def _parse_block(block: list[tuple[int, str]], name: str, layer: Layer) -> Sentence:
+    sentence = Sentence([], origin=Origin(name, block[0][0]))
+    references: list[tuple[NodeId, int]] = []  # each id that a line refers to, with that line
+    for number, line in block:
+        if line[0] == "#":
+            sentence.comments.append(line)
+            continue
+        try:
+            # The library's own line parser also splits at two spaces, which a form may hold.
+            references += [(node, number) for node in _add_row(sentence, line.split("\t"), layer)]
+        except UserError as error:
+            raise error_at(Origin(name, number), str(error)) from None
+    if not sentence.words:
+        raise error_at(sentence.origin, "the sentence has no words")
+    known = {ROOT, *(node.id for node in sentence.words + sentence.empty_nodes)}
+    for node, number in references:
+        if node not in known:
+            cause = f"refers to {node}, which is not in this sentence of {len(sentence.words)} words"
+            raise error_at(Origin(name, number), cause)
+    return sentence
+
+
+def _add_row(sentence: Sentence, row: list[str], layer: Layer) -> list[NodeId]:
+    """Add one line's word, token or empty node to `sentence`, and return the ids it refers to."""
+    if len(row) != COLUMNS:
+        raise UserError(f"expected {COLUMNS} columns separated by tabs, found {len(row)}")
+    node, form, count = _parse_id(row[0].strip()), row[1].strip(" "), len(sentence.words)
+    if not form:
+        raise UserError("the FORM column is empty")
+    lemma, upos, xpos, feats, head, deprel, deps, misc = [
+        None if cell in ("_", "") else cell.strip(" ") for cell in row[2:]
+    ]
+    if isinstance(node, range):
+        covered = sentence.multiword_tokens[-1].last if sentence.multiword_tokens else 0
+        if node.start != count + 1 or node.start <= covered or len(node) < 2:
+            raise UserError(f"the multiword token {row[0]} can't follow word {count}")
+        feats = None if layer == "words" else feats
+        sentence.multiword_tokens.append(MultiwordToken(node.start, node[-1], form, feats, misc))
+        return [node[-1]]
+    word = Word(node, form, misc=misc)
+    if isinstance(node, int):
+        if node != count + 1:
+            hint = "; is a blank line missing?" if node == 1 else ""
+            raise UserError(f"expected word {count + 1}, found word {node}{hint}")
+        sentence.words.append(word)
+    elif layer == "graph":
+        if node.after != count or any(other.id == node for other in sentence.empty_nodes):
+            raise UserError(f"the empty node {node} is repeated or out of place")
+        sentence.empty_nodes.append(word)
+    else:
+        return []
+    if layer == "words":
+        return []
+    word.lemma, word.upos, word.xpos, word.feats, word.deprel = lemma, upos, xpos, feats, deprel
+    references: list[NodeId] = []
+    if head is not None:
+        if not isinstance(parent := _parse_id(head), int):
+            raise UserError(f"HEAD must be a word or 0, found {head}")
+        word.head = parent
+        references.append(parent)
+    if deps is not None and layer == "graph":
+        for item in deps.split("|"):
+            source, _, label = item.partition(":")
+            if not label or isinstance(governor := _parse_id(source), range):
+                raise UserError(f"expected HEAD:LABEL in DEPS, found {item!r}")
+            sentence.edges.append(Edge(governor, node, label))
+            references.append(governor)
+    return references
+
+
+def format_sentence(sentence: Sentence) -> str:
+    incoming: dict[NodeId, list[Edge]] = defaultdict(list)
+    for edge in sentence.edges:
+        incoming[edge.dependent].append(edge)
+    starting_at = {token.first: token for token in sentence.multiword_tokens}
+    lines = list(sentence.comments)
+    for node in sentence.nodes():
+        if node.id in starting_at and isinstance(node.id, int):
+            token = starting_at[node.id]
+            lines.append(
+                f"{token.first}-{token.last}\t{token.form}\t_\t_\t_\t{token.feats or '_'}"
+                f"\t_\t_\t_\t{token.misc or '_'}"
+            )
+        lines.append(
+            f"{node.id}\t{node.form}\t{node.lemma or '_'}\t{node.upos or '_'}\t{node.xpos or '_'}"
+            f"\t{node.feats or '_'}\t{'_' if node.head is None else node.head}"
+            f"\t{node.deprel or '_'}\t{_format_deps(incoming[node.id])}\t{node.misc or '_'}"
+        )
+    return "\n".join(lines) + "\n\n"
+
+
+def _format_deps(edges: list[Edge]) -> str:
+    if len(edges) == 1:
+        return f"{edges[0].head}:{edges[0].label}"
+    ordered = sorted({(position(edge.head), edge.label, str(edge.head)) for edge in edges})
+    return "|".join(f"{head}:{label}" for _, label, head in ordered) or "_"

@@ -1,0 +1,1 @@
+"""Running a model: wordpieces, batches, ensembles, model files and the `Parser`."""
