@@ -1,5 +1,6 @@
 """CoNLL-U in and out."""
 
+import logging
 import re
 import unicodedata
 from collections import defaultdict
@@ -22,6 +23,8 @@ from robertnlp_allennlp.graphs.sentence import (
     Word,
     position,
 )
+
+logger = logging.getLogger(__name__)
 
 COLUMNS = 10
 # How much of a file is read. What is not read is not checked either, and can't affect a result.
@@ -90,9 +93,15 @@ def _parse_block(block: list[tuple[int, str]], name: str, layer: Layer) -> Sente
         raise error_at(sentence.origin, "the sentence has no words")
     known = {ROOT, *(node.id for node in sentence.words + sentence.empty_nodes)}
     for node, number in references:
-        if node not in known:
-            cause = f"refers to {node}, which is not in this sentence of {len(sentence.words)} words"
-            raise error_at(Origin(name, number), cause)
+        if node in known:
+            continue
+        origin, count = Origin(name, number), len(sentence.words)
+        if isinstance(node, int) or node.after > count:
+            raise error_at(origin, f"refers to {node}, but the sentence has {count} words")
+        # Extracts often lose the lines of empty nodes. Every edge that they still state is kept.
+        logger.warning("%s: the empty node %s has no line, so it has no head", origin, node)
+        sentence.empty_nodes.append(Word(node, "_"))
+        known.add(node)
     return sentence
 
 
