@@ -1,5 +1,6 @@
 """The edge classifier's classes, and the reduction of its output to one label for each pair."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
@@ -14,6 +15,29 @@ FIXED_CLASSES = ("<none>", "root", "<path>")
 NO_EDGE, ROOT_EDGE, PATH = range(len(FIXED_CLASSES))
 
 
+def edge_class(label: str) -> str:
+    return FIXED_CLASSES[PATH] if ">" in label else label
+
+
+def split_path(label: str) -> tuple[str, str]:
+    """A path's stem and its last step."""
+    stem, _, step = label.rpartition(">")
+    return stem, step
+
+
+def edge_inventory(labels: Iterable[str]) -> dict[str, tuple[str, ...]]:
+    """The `edges`, `stems` and `steps` of an inventory that can say these labels."""
+    labels = set(labels)
+    paths = [split_path(label) for label in labels if ">" in label]
+    # `dep` is there for a treebank so small that it has nothing but roots.
+    simple = set(map(edge_class, labels)).difference(FIXED_CLASSES) or {"dep"}
+    return {
+        "edges": (*FIXED_CLASSES, *sorted(simple)),
+        "stems": tuple(sorted({stem for stem, _ in paths})),
+        "steps": tuple(sorted({step for _, step in paths})),
+    }
+
+
 @dataclass(slots=True)
 class BestEdges:
     """For each (head, dependent) pair of one sentence, with the root as node 0.
@@ -22,7 +46,7 @@ class BestEdges:
     class's probability, and `no_edge` is that of `NO_EDGE`. All have the shape (nodes, nodes).
     """
 
-    label: NDArray[np.integer]
+    label: NDArray[np.int64]
     probability: NDArray[np.float32]
     no_edge: NDArray[np.float32]
 

@@ -1,0 +1,119 @@
+"""The enhanced graph: section 2.4 of the paper, with several roots and paths where allowed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robertnlp_allennlp.decoding.additions import Additions
+from robertnlp_allennlp.decoding.constraints import Constraints, base_relation
+from robertnlp_allennlp.decoding.edge_labels import PATH
+from robertnlp_allennlp.decoding.scores import Floats, Integers, SentenceScores
+from robertnlp_allennlp.graphs.sentence import ROOT, Edge
+
+Mask = NDArray[np.bool_]
+
+
+class GraphDecoder:
+    """Turns scores into a connected graph without self-loops, with paths still collapsed."""
+
+    def __init__(
+        self, *, labels: Sequence[str], constraints: Constraints, additions: Additions
+    ) -> None:
+        constraints = constraints.under(additions)
+        self._labels = labels
+        self._several_roots = constraints.several_roots
+        self._unshared = np.array([base_relation(name) in constraints.unshared for name in labels])
+        self._tree_bonus = additions.tree_bonus
+        self._threshold = float(np.exp(-additions.edge_bias))
+
+    def __call__(self, scores: SentenceScores) -> list[Edge]:
+        """An edge is kept where `P(label) exp(tree_bonus P(arc) + edge_bias) > P(no edge)`."""
+        label, confidence = scores.edges.label, scores.edges.probability
+        if self._tree_bonus:
+            confidence = confidence * np.exp(self._tree_bonus * np.exp(scores.arcs))
+        present = confidence > scores.edges.no_edge * self._threshold
+        present[:, ROOT] = False
+        np.fill_diagonal(present, False)
+        if not self._several_roots and np.count_nonzero(present[ROOT]) > 1:
+            self._keep_one_root(present, label, confidence)
+        unshared = self._unshared[label]
+        self._drop_superfluous(present, unshared, confidence)
+        self._connect(present, unshared, confidence)
+
+        dependents, heads = present.T.nonzero()
+        return [
+            Edge(
+                head,
+                dependent,
+                scores.paths.label(head, dependent)
+                if index == PATH and scores.paths
+                else self._labels[index],
+                probability,
+            )
+            for head, dependent, index, probability in zip(
+                heads.tolist(),
+                dependents.tolist(),
+                label[heads, dependents].tolist(),
+                scores.edges.probability[heads, dependents].tolist(),
+                strict=True,
+            )
+        ]
+
+    @staticmethod
+    def _keep_one_root(present: Mask, label: Integers, confidence: Floats) -> None:
+        """Keep the most confident root. All the paths from an elided root are that one root."""
+        best = np.where(present[ROOT], confidence[ROOT], -1).argmax()
+        present[ROOT] &= (label[ROOT] == PATH) & (label[ROOT, best] == PATH)
+        present[ROOT, best] = True
+
+    @staticmethod
+    def _drop_superfluous(present: Mask, unshared: Mask, confidence: Floats) -> None:
+        rivals = present & unshared
+        for dependent in (rivals.sum(0) > 1).nonzero()[0]:
+            best = np.where(rivals[:, dependent], confidence[:, dependent], -1).argmax()
+            present[:, dependent] &= ~unshared[:, dependent]
+            present[best, dependent] = True
+
+    def _connect(self, present: Mask, unshared: Mask, confidence: Floats) -> None:
+        """Add the most confident edge from a reachable node to an unreachable one, until none is.
+
+        This comes after `_drop_superfluous`, which could otherwise cut the graph again. An added
+        edge displaces its rivals, whose heads are unreachable, so nothing reached is lost.
+        """
+        size = len(present)
+        children: list[list[int]] = [[] for _ in range(size)]
+        for head, dependent in zip(*(axis.tolist() for axis in present.nonzero()), strict=True):
+            children[head].append(dependent)
+        reached = [False] * size
+        fresh = _reach(ROOT, children, reached)
+        if len(fresh) == size:
+            return
+        confidence = np.nan_to_num(confidence)
+        best, best_head = np.full(size, -1.0), np.zeros(size, np.int64)
+        while not all(reached):
+            if not self._several_roots and fresh != [ROOT]:
+                fresh = [node for node in fresh if node != ROOT]
+                best[best_head == ROOT] = -1
+            offers = confidence[fresh]
+            better = offers.max(0) > best
+            best[better] = offers.max(0)[better]
+            best_head[better] = np.array(fresh)[offers.argmax(0)][better]
+            dependent = int(np.where(reached, -np.inf, best).argmax())
+            head = best_head[dependent]
+            if unshared[head, dependent]:
+                present[:, dependent] &= ~unshared[:, dependent]
+            present[head, dependent] = True
+            fresh = _reach(dependent, children, reached)
+
+
+def _reach(start: int, children: list[list[int]], reached: list[bool]) -> list[int]:
+    """Mark and return the nodes that become reachable through `start`."""
+    found = [start]
+    reached[start] = True
+    for node in found:
+        for child in children[node]:
+            if not reached[child]:
+                reached[child] = True
+                found.append(child)
+    return found

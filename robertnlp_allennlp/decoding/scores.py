@@ -1,0 +1,57 @@
+"""What a model says about one sentence, before decoding."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robertnlp_allennlp.decoding.edge_labels import BestEdges
+from robertnlp_allennlp.graphs.sentence import ROOT
+
+Floats = NDArray[np.float32]
+Integers = NDArray[np.int64]
+
+
+@dataclass(slots=True)
+class PathScores:
+    """Names a path through empty nodes, for a pair that the edge classifier gave `PATH`.
+
+    The pair's logits are `as_head[head] + as_dependent[dependent]`: first those of the stems, then
+    those of the last steps. Both arrays have the shape (nodes, stems + steps), so paths cost a
+    constant for each word, however many there are, and any stem combines with any step.
+    """
+
+    stems: Sequence[str]
+    steps: Sequence[str]
+    as_head: Floats
+    as_dependent: Floats
+
+    def label(self, head: int, dependent: int) -> str:
+        logits = self.as_head[head] + self.as_dependent[dependent]
+        step = self.steps[logits[len(self.stems) :].argmax()]
+        for index in np.argsort(-logits[: len(self.stems)]):
+            if self.stems[index].startswith("root") == (head == ROOT):
+                return f"{self.stems[index]}>{step}"
+        return "root" if head == ROOT else step
+
+
+@dataclass(slots=True)
+class WordTags:
+    """The best class names for each word. A column that the model lacks is `None`."""
+
+    relations: Sequence[str]
+    upos: Sequence[str]
+    xpos: Sequence[str] | None = None
+    feats: Sequence[str] | None = None
+    lemma_rules: Sequence[Sequence[str]] | None = None  # the best few, best first
+
+
+@dataclass(slots=True)
+class SentenceScores:
+    """`arcs[head, dependent]` is the log-probability of an edge of the basic tree."""
+
+    edges: BestEdges
+    arcs: Floats
+    tags: WordTags
+    paths: PathScores | None

@@ -1,0 +1,27 @@
+"""How one treebank writes its tokens."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from robertnlp_allennlp.graphs.sentence import Sentence
+
+
+@dataclass(kw_only=True)
+class TokenHabits:
+    """`expansions` has the commonest words of each multiword token that training saw."""
+
+    spaces_in_tokens: bool
+    expansions: dict[str, list[str]]
+
+    @classmethod
+    def learn(cls, sentences: Iterable[Sentence]) -> "TokenHabits":
+        spaces = False
+        seen: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
+        for sentence in sentences:
+            spaces = spaces or any(" " in token.form for token in sentence.tokens())
+            for token in sentence.multiword_tokens:
+                words = sentence.words[token.first - 1 : token.last]
+                seen[token.form][tuple(word.form for word in words)] += 1
+        expansions = {form: list(counts.most_common(1)[0][0]) for form, counts in seen.items()}
+        return cls(spaces_in_tokens=spaces, expansions=expansions)
