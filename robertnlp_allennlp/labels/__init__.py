@@ -1,1 +1,1 @@
-"""Labels as the network sees them, and their way back to the labels of a treebank."""
+"""What the network's classes stand for: placeholder labels, their markers, and lemma rules."""
