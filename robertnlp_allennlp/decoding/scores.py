@@ -17,18 +17,19 @@ Integers = NDArray[np.int64]
 class PathScores:
     """Names a path through empty nodes, for a pair that the edge classifier gave `PATH`.
 
-    The pair's logits are `as_head[head] + as_dependent[dependent]`: first those of the stems, then
-    those of the last steps. Both arrays have the shape (nodes, stems + steps), so paths cost a
-    constant for each word, however many there are, and any stem combines with any step.
+    A node has logits as a head and as a dependent, shaped (2, stems + steps), and a pair's logits
+    are their sum. So paths cost nothing for each pair, however many there are, and any stem
+    combines with any last step.
     """
 
     stems: Sequence[str]
     steps: Sequence[str]
-    as_head: Floats
-    as_dependent: Floats
+    root: Floats
+    words: Floats
 
     def label(self, head: int, dependent: int) -> str:
-        logits = self.as_head[head] + self.as_dependent[dependent]
+        logits = (self.root if head == ROOT else self.words[head - 1])[0]
+        logits = logits + self.words[dependent - 1, 1]
         step = self.steps[logits[len(self.stems) :].argmax()]
         for index in np.argsort(-logits[: len(self.stems)]):
             if self.stems[index].startswith("root") == (head == ROOT):
@@ -42,8 +43,8 @@ class WordTags:
 
     relations: Sequence[str]
     upos: Sequence[str]
-    xpos: Sequence[str] | None = None
-    feats: Sequence[str] | None = None
+    xpos: Sequence[str | None] | None = None
+    feats: Sequence[str | None] | None = None
     lemma_rules: Sequence[Sequence[str]] | None = None  # the best few, best first
 
 

@@ -47,7 +47,8 @@ def _perfect_scores(sentence: Sentence, edges: list[Edge], inventory: Inventory)
     size, stems, steps = len(sentence.words) + 1, inventory.stems, inventory.steps
     probabilities = np.zeros((size, size, len(inventory.edges)), np.float32)
     probabilities[..., NO_EDGE] = 1
-    as_head, as_dependent = np.zeros((2, size, len(stems) + len(steps)), np.float32)
+    paths = np.zeros((size, 2, len(stems) + len(steps)), np.float32)
+    as_head, as_dependent = paths[:, 0], paths[:, 1]
     for edge in edges:
         head, dependent = cast(int, edge.head), cast(int, edge.dependent)
         name = _nearest(edge_class(edge.label), inventory.edges)
@@ -68,7 +69,7 @@ def _perfect_scores(sentence: Sentence, edges: list[Edge], inventory: Inventory)
         BestEdges(*best_edges(probabilities, paths=bool(stems))),
         arcs,
         WordTags((), ()),
-        PathScores(stems, steps, as_head, as_dependent) if stems else None,
+        PathScores(stems, steps, paths[0], paths[1:]) if stems else None,
     )
 
 
