@@ -12,9 +12,9 @@ from robertnlp_allennlp.labels.storage import reading, string_table, strings
 MARKER_RELATIONS = {"nmod": "case", "obl": "case", "acl": "mark", "advcl": "mark", "conj": "cc"}
 PATH_SEPARATOR = ">"
 # A part of a label that nothing else explains is grammatical if it comes this often, and seldom
-# spells a word of its sentence.
+# echoes a word.
 _MINIMUM_COUNT = 3
-_MAXIMUM_ECHO_SHARE = 0.2
+_MAXIMUM_ECHO_SHARE = 1 / 3
 _is_plain = re.compile("[a-z]+").fullmatch
 
 
@@ -52,7 +52,6 @@ class LabelScheme:
         A subtype is one that the basic trees use, and a case is a value of the feature `Case`.
         Beyond those, what tells a marker from both is that it echoes a word of its sentence.
         """
-        seen, echoed = _count_labels(sentences)
         basic = {word.deprel for sentence in sentences for word in sentence.words}
         feature_sets = {word.feats for sentence in sentences for word in sentence.words}
         case_values = {
@@ -60,6 +59,7 @@ class LabelScheme:
             for values in re.findall(r"\bCase=([\w,]+)", "|".join(filter(None, feature_sets)))
             for value in values.split(",")
         }
+        seen, echoed = _count_labels(sentences, case_values)
         totals: Counter[tuple[str, str]] = Counter()
         echoes: Counter[tuple[str, str]] = Counter()
         for label, count in seen.items():
@@ -94,10 +94,11 @@ class LabelScheme:
             for base, found in markers.items()
             if base in MARKER_RELATIONS or len(found) >= _MINIMUM_COUNT
         }
+        endings = {label.split(":")[-1] for label in seen if base_relation(label) in placeholders}
         return cls(
             placeholders=placeholders,
             subtypes=(name for name in subtypes if base_relation(name) in placeholders),
-            cases=cases if placeholders else (),
+            cases=cases & endings,
         )
 
     def split(self, label: str) -> LabelParts:
@@ -146,18 +147,30 @@ def _split(label: str, subtypes: Container[str], cases: Container[str]) -> Label
     return LabelParts(relation, ":".join(parts), case)
 
 
-def _count_labels(sentences: Sequence[Sentence]) -> tuple[Counter[str], Counter[tuple[str, str]]]:
-    """How often each label comes, and how often each of its parts spells a word of the sentence."""
+def _count_labels(
+    sentences: Sequence[Sentence], case_values: Container[str]
+) -> tuple[Counter[str], Counter[tuple[str, str]]]:
+    """How often each label comes, and how often each of its parts echoes a word.
+
+    It does so by spelling a word of the sentence, or by naming the dependent's function word, as
+    in `conj:slash` and `nmod:versus`.
+    """
     seen: Counter[str] = Counter()
     echoed: Counter[tuple[str, str]] = Counter()
     for sentence in sentences:
         spellings = {word.form.lower() for word in sentence.words}
         spellings.update(word.lemma.lower() for word in sentence.words if word.lemma)
+        relations = {(edge.head, edge.label) for edge in sentence.edges}
         for edge in sentence.edges:
-            if ":" in edge.label:
-                for step in edge.label.split(PATH_SEPARATOR):
-                    seen[step] += 1
-                    for part in step.split(":")[1:]:
-                        if part in spellings:
-                            echoed[step, part] += 1
+            if ":" not in edge.label:
+                continue
+            for step in edge.label.split(PATH_SEPARATOR):
+                seen[step] += 1
+                base, *parts = step.split(":")
+                named = (
+                    len(parts) == 1 and (edge.dependent, MARKER_RELATIONS.get(base)) in relations
+                )
+                for part in parts:
+                    if part in spellings or (named and part not in case_values):
+                        echoed[step, part] += 1
     return seen, echoed
