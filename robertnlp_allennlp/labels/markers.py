@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from bisect import bisect
 from collections import defaultdict
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from robertnlp_allennlp.graphs.sentence import ROOT, Edge, NodeId, Sentence, Word, position
@@ -13,6 +14,9 @@ _PLACEHOLDER = re.compile(r"(.+?):\[([^\]]*)\](?::(.*))?")
 _MARKER_CATEGORIES = frozenset({"Ll", "Lm", "Lo", "Mn", "Mc", "Me"})
 # Where a placeholder's own relation is absent, its neighbour in this table stands in.
 _RELATIONS = {"case": ("case", "mark"), "mark": ("mark", "case"), "cc": ("cc",)}
+_INDEXED_RELATIONS = ("case", "mark", "cc", "fixed", "conj", "ref")
+# Real graphs stay below this. It keeps the work on an edge constant in an untrained model's graph.
+_MOST_RELATIVES = 8
 
 
 @lru_cache(maxsize=4096)
@@ -33,58 +37,148 @@ def well_formed(text: str) -> str:
 
 
 class Phrase(NamedTuple):
-    """A function word with its `fixed` dependents, and the relation by which it hangs."""
+    """A function word and its `fixed` dependents, with their forms and lemmas joined by `_`."""
 
+    place: tuple[int, int]
     relation: str
-    words: list[Word]
-
-    def spelled(self, *, lemmas: bool) -> str:
-        return well_formed("_".join(lemmas and word.lemma or word.form for word in self.words))
+    forms: str
+    lemmas: str
 
 
-class Found(NamedTuple):
-    """The phrases that could mark an edge, in sentence order, and where the rules found them."""
+# The phrases that could mark an edge, in sentence order, by where they hang. The rules trust these
+# sources in the order in which they are listed, and no list is empty.
+#   "relative": on the relative pronoun that the dependent stands for
+#   "own":      on the dependent
+#   "fellow":   for `conj`, on another conjunct of the same head
+#   "conjunct": on the dependent's `conj` head
+#   "later":    on one of the dependent's own conjuncts
+Candidates = dict[str, list[Phrase]]
+SOURCES = ("relative", "own", "fellow", "conjunct", "later")
 
-    source: str
-    phrases: list[Phrase]
+
+def preferred(phrases: list[Phrase], placeholder: str) -> Phrase:
+    """The rules' choice: the first phrase that hangs by the placeholder's own relation."""
+    for phrase in phrases:
+        if phrase.relation == placeholder:
+            return phrase
+    return phrases[0]
 
 
 class MarkerFinder:
-    """Looks around the edges of one sentence."""
+    """Looks around the edges of one sentence, whose labels may be lexicalized or not."""
 
     def __init__(self, sentence: Sentence) -> None:
         self.sentence = sentence
-        self.outgoing: dict[NodeId, list[Edge]] = defaultdict(list)
-        self.incoming: dict[NodeId, list[Edge]] = defaultdict(list)
+        self._children: dict[tuple[NodeId, str], list[NodeId]] = {}
+        self._conjunct_heads: dict[NodeId, NodeId] = {}
+        self._fellows: dict[NodeId, list[NodeId]] = {}
         for edge in sentence.edges:
-            self.outgoing[edge.head].append(edge)
-            self.incoming[edge.dependent].append(edge)
+            if edge.label.startswith(_INDEXED_RELATIONS):
+                relation = edge.label.partition(":")[0]
+                self._children.setdefault((edge.head, relation), []).append(edge.dependent)
+                if relation == "conj" and edge.head != ROOT:
+                    self._conjunct_heads.setdefault(edge.dependent, edge.head)
 
-    def find(self, edge: Edge, placeholder: str) -> Found:
-        relations = _RELATIONS.get(placeholder, (placeholder,))
-        if phrases := self._phrases(edge.dependent, relations):
-            return Found("own", phrases)
+    def candidates(self, edge: Edge, placeholder: str) -> Candidates:
+        found: Candidates = {}
+        node, children = edge.dependent, self._children
+        relations = _RELATIONS.get(placeholder) or (placeholder,)
+        if (node, "ref") in children and (pronoun := self.relative_pronoun(edge)):
+            found["relative"] = self._phrases(pronoun, relations)
+        found["own"] = self._phrases(node, relations)
         if placeholder == "cc":
-            fellows = sorted(self._children(edge.head, "conj"), key=position)
-            later = [node for node in fellows if position(node) > position(edge.dependent)]
-            for node in later + fellows[::-1]:
-                if phrases := self._phrases(node, relations):
-                    return Found("fellow", phrases)
-        for other in self.incoming[edge.dependent]:
-            if base_relation(other.label) == "conj" and other.head != ROOT:
-                if phrases := self._phrases(other.head, relations):
-                    return Found("conjunct", phrases)
-        return Found("none", [])
+            if fellow := self._fellow(edge):
+                found["fellow"] = self._phrases(fellow, relations)
+        elif node in self._conjunct_heads:
+            found["conjunct"] = self._inherited(node, relations)
+        if len(found) == 1 and found["own"]:
+            return found
+        if not any(found.values()):
+            # Where a predicted graph lacks the marker's edge, the basic tree may have it.
+            found["own"] = self._phrases(node, relations, self._tree_children)
+            for conjunct in children.get((node, "conj"), [])[:_MOST_RELATIVES]:
+                found["later"] = found.get("later") or self._phrases(conjunct, relations)
+        return {source: phrases for source, phrases in found.items() if phrases}
 
-    def _children(self, node: NodeId, relation: str) -> list[NodeId]:
-        return [e.dependent for e in self.outgoing[node] if base_relation(e.label) == relation]
+    def relative_pronoun(self, edge: Edge) -> NodeId | None:
+        """The pronoun whose place the dependent takes, if the edge leads out of its clause."""
+        pronouns = self._children.get((edge.dependent, "ref"), [])[:_MOST_RELATIVES]
+        for pronoun in pronouns:
+            if self.sentence.node(pronoun).head == edge.head:
+                return pronoun
+        start, end = position(edge.dependent), position(edge.head)
+        between = [pronoun for pronoun in pronouns if start < position(pronoun) < end]
+        clause = self._conjunct_heads.get(edge.head, edge.head)
+        if between and any(
+            other.dependent in (edge.head, clause) for other in self.outgoing(edge.dependent)
+        ):
+            return max(between, key=position)
+        return None
 
-    def _phrases(self, node: NodeId, relations: tuple[str, ...]) -> list[Phrase]:
+    def outgoing(self, node: NodeId) -> list[Edge]:
+        return self._outgoing.get(node, [])[: 2 * _MOST_RELATIVES]
+
+    def shares_head(self, edge: Edge) -> bool:
+        """Whether the edge's head also governs the dependent's `conj` head."""
+        first = self._conjunct_heads.get(edge.dependent)
+        return any(other.dependent == first for other in self.outgoing(edge.head))
+
+    @cached_property
+    def _outgoing(self) -> dict[NodeId, list[Edge]]:
+        outgoing = defaultdict(list)
+        for edge in self.sentence.edges:
+            outgoing[edge.head].append(edge)
+        return outgoing
+
+    @cached_property
+    def _tree_children(self) -> dict[tuple[NodeId, str], list[NodeId]]:
+        children: dict[tuple[NodeId, str], list[NodeId]] = defaultdict(list)
+        for word in self.sentence.words:
+            if word.head and word.deprel:
+                children[word.head, base_relation(word.deprel)].append(word.id)
+        return children
+
+    def _fellow(self, edge: Edge) -> NodeId | None:
+        """The head's next conjunct that has a conjunction, or else its last other one."""
+        if edge.head not in self._fellows:
+            conjuncts = self._children.get((edge.head, "conj"), [])
+            marked = [node for node in conjuncts if (node, "cc") in self._children]
+            self._fellows[edge.head] = sorted(marked, key=position)
+        marked = self._fellows[edge.head]
+        after = bisect(marked, position(edge.dependent), key=position)
+        for node in marked[after : after + 1] + marked[:-3:-1]:
+            if node != edge.dependent:
+                return node
+        return None
+
+    def _inherited(self, node: NodeId, relations: tuple[str, ...]) -> list[Phrase]:
+        """The phrases of the nearest conjunct above `node` that has any."""
+        for _ in range(_MOST_RELATIVES):
+            if node not in self._conjunct_heads:
+                break
+            node = self._conjunct_heads[node]
+            if phrases := self._phrases(node, relations):
+                return phrases
+        return []
+
+    def _phrases(
+        self,
+        node: NodeId,
+        relations: tuple[str, ...],
+        children: dict[tuple[NodeId, str], list[NodeId]] | None = None,
+    ) -> list[Phrase]:
+        children = self._children if children is None else children
         phrases = []
-        for edge in self.outgoing[node]:
-            if (relation := base_relation(edge.label)) in relations:
-                ids = sorted(
-                    [edge.dependent, *self._children(edge.dependent, "fixed")], key=position
-                )
-                phrases.append(Phrase(relation, [self.sentence.node(item) for item in ids]))
-        return sorted(phrases, key=lambda phrase: position(phrase.words[0].id))
+        for relation in relations:
+            for child in children.get((node, relation), ())[:_MOST_RELATIVES]:
+                if fixed := children.get((child, "fixed")):
+                    ids = sorted({child, *fixed[:_MOST_RELATIVES]}, key=position)
+                    words: list[Word] = [self.sentence.node(item) for item in ids]
+                    forms = "_".join([word.form for word in words])
+                    lemmas = "_".join([word.lemma or word.form for word in words])
+                else:
+                    word = self.sentence.node(child)
+                    forms, lemmas = word.form, word.lemma or word.form
+                phrases.append(Phrase(position(child), relation, forms.lower(), lemmas.lower()))
+        phrases.sort()
+        return phrases
