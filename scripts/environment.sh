@@ -1,0 +1,51 @@
+# Sourced by `run` and `test`. `set_up [EXTRA]` installs this checkout with the versions in
+# constraints.txt into $environment, unless it is there already, and puts it on PATH.
+# It reads no standard input and writes no standard output.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+environment=$root/.venv-robertnlp
+
+find_python() {
+    local candidate
+    for candidate in ${PYTHON:+"$PYTHON"} python3 python3.13 python3.12 python3.11 python; do
+        if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+            echo "$candidate"
+            return
+        fi
+    done
+    echo "Python 3.11 or later is needed. Install it, or name it in PYTHON." >&2
+    return 1
+}
+
+is_installed() {
+    [[ -x $environment/bin/python && $(cat "$stamp" 2>/dev/null) == "$wanted" ]]
+}
+
+install_checkout() {
+    if ! "$environment/bin/python" -m pip --version; then
+        "$python" -m venv --clear "$environment" || return
+    fi
+    "$environment/bin/python" -m pip install --constraint constraints.txt \
+        --editable ".${extra:+[$extra]}"
+}
+
+set_up() {
+    local extra=${1:-} stamp=$environment/installed-${1:-base} wanted python
+    wanted="$root $(cd "$root" && cat setup.cfg constraints.txt build_support/*.py | cksum)"
+    if ! is_installed; then
+        python=$(find_python) || exit
+        (
+            # Both ends of a pipeline may get here at once. The lock lasts while 9 is open.
+            "$python" -c 'import fcntl; fcntl.flock(9, fcntl.LOCK_EX)'
+            is_installed && exit
+            echo "Installing into $environment. This takes a few minutes, once."
+            if ! (cd "$root" && install_checkout) >"$environment.log" 2>&1; then
+                tail -n 20 "$environment.log"
+                echo "The installation failed. The whole log is $environment.log."
+                exit 1
+            fi
+            echo "$wanted" | tee "$stamp" >"$environment/installed-base"
+        ) 9>"$environment.lock" </dev/null >&2 || exit
+    fi
+    export PATH=$environment/bin:$PATH
+}

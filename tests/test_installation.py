@@ -1,0 +1,163 @@
+"""The build and the scripts. No test here reaches a package index."""
+
+import ast
+import base64
+import configparser
+import csv
+import hashlib
+import os
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+from importlib.metadata import distribution, packages_distributions
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+REPOSITORY = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="module")
+def backend():
+    return runpy.run_path(REPOSITORY / "build_support" / "bundling_backend.py")
+
+
+def requirements(*extras):
+    setup = configparser.ConfigParser()
+    setup.read(REPOSITORY / "setup.cfg")
+    lists = [setup["options"]["install_requires"]]
+    lists += [setup["options.extras_require"][extra] for extra in extras]
+    return [Requirement(line) for line in "\n".join(lists).splitlines() if line]
+
+
+def write_wheel(path, files):
+    with ZipFile(path, "w") as wheel:
+        for name, content in files.items():
+            wheel.writestr(name, content)
+    return path
+
+
+def test_bundling_adds_allennlp_with_its_licence_and_a_true_record(backend, tmp_path):
+    wheel = write_wheel(tmp_path / "own.whl", {"own.dist-info/RECORD": "own.dist-info/RECORD,,\n"})
+    files = {
+        "allennlp/__init__.py": "import spacy",
+        "allennlp/nn/util.py": "size = 1",
+        "allennlp-2.10.1.dist-info/LICENSE": "terms",
+        "allennlp-2.10.1.dist-info/METADATA": "Requires-Dist: torch (<1.13.0)",
+    }
+    backend["bundle"](wheel, write_wheel(tmp_path / "allennlp.whl", files))
+    with ZipFile(wheel) as result:
+        content = {name: result.read(name) for name in result.namelist()}
+    assert content["allennlp/LICENSE"] == b"terms"
+    assert content["allennlp/nn/util.py"] == b"size = 1"
+    assert b"compatibility.install()" in content["allennlp/__init__.py"]
+    record = list(csv.reader(content["own.dist-info/RECORD"].decode().splitlines()))
+    assert [row[0] for row in record] == list(content)
+    assert len(record) == 4
+    for name, digest, size in record[:-1]:
+        decoded = base64.urlsafe_b64decode(digest.removeprefix("sha256=") + "=")
+        assert (decoded, int(size)) == (hashlib.sha256(content[name]).digest(), len(content[name]))
+
+
+def test_another_wheel_under_allennlps_name_is_refused(backend, tmp_path, monkeypatch, capfd):
+    (links := tmp_path / "links").mkdir()
+    write_wheel(links / "allennlp-2.10.1-py3-none-any.whl", {"allennlp/__init__.py": ""})
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(links))
+    with pytest.raises(SystemExit, match="Could not download"):
+        backend["download_allennlp"](tmp_path)
+    assert backend["SHA256"] in capfd.readouterr().err
+
+
+def test_the_installed_allennlp_is_the_bundled_one():
+    import allennlp
+
+    assert allennlp.__version__ == "2.10.1"
+    assert "Apache License" in Path(allennlp.__file__).with_name("LICENSE").read_text()
+
+
+@pytest.mark.parametrize("name", ["allennlp", "robertnlp"])
+def test_each_command_has_an_entry_point(name):
+    assert callable(distribution("robertnlp_allennlp").entry_points[name].load())
+
+
+def test_every_requirement_has_a_tested_version_that_meets_it():
+    lines = (REPOSITORY / "constraints.txt").read_text().splitlines()
+    pins = dict(line.split("==") for line in lines if not line.startswith("#"))
+    pins = {canonicalize_name(name): version for name, version in pins.items()}
+    for requirement in requirements("test"):
+        assert pins[canonicalize_name(requirement.name)] in requirement.specifier
+
+
+def test_every_imported_package_is_declared():
+    imported = set()
+    for path in (REPOSITORY / "robertnlp_allennlp").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name.partition(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and node.level == 0:
+                imported.add(node.module.partition(".")[0])
+    # Trankit is imported only by a worker in an environment of its own.
+    imported -= {"robertnlp_allennlp", "allennlp", "trankit", *sys.stdlib_module_names}
+    declared = {canonicalize_name(entry.name) for entry in requirements("serve", "spacy", "ray")}
+    providers = packages_distributions()
+    undeclared = [
+        module
+        for module in sorted(imported)
+        if declared.isdisjoint(map(canonicalize_name, providers.get(module, [module])))
+    ]
+    assert undeclared == []
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """The scripts, over an environment whose pip only counts its calls and whose command echoes."""
+    root = tmp_path / "a checkout"
+    for name in ("scripts", "build_support"):
+        shutil.copytree(REPOSITORY / name, root / name)
+    for name in ("setup.cfg", "constraints.txt"):
+        shutil.copy(REPOSITORY / name, root)
+    programs = root / ".venv-robertnlp" / "bin"
+    programs.mkdir(parents=True)
+    for name, body in {
+        "python": '[ "$3" = install ] || exit 0\ncat; echo pip | tee -a installs; [ -z "$FAIL" ]',
+        "robertnlp": 'printf "%s|" "$PWD" "$@"; cat',
+    }.items():
+        (programs / name).write_text(f"#!/bin/sh\n{body}\n")
+        (programs / name).chmod(0o755)
+    return root
+
+
+def run_script(checkout, *arguments, **variables):
+    return subprocess.run(
+        [checkout / "scripts" / "run", *arguments],
+        input="Rain fell.",
+        capture_output=True,
+        text=True,
+        cwd=checkout.parent,
+        env={**os.environ, "PYTHON": sys.executable, **variables},
+    )
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the scripts need a POSIX system")
+class TestRunScript:
+    def test_it_installs_once_and_again_when_the_pins_change(self, checkout):
+        first, second = (run_script(checkout, "parse", "a b") for _ in range(2))
+        assert first.stdout == second.stdout == f"{checkout.parent}|parse|a b|Rain fell."
+        assert (len(first.stderr.splitlines()), second.stderr) == (1, "")
+        assert (checkout / "installs").read_text() == "pip\n"
+        (checkout / "constraints.txt").write_text("torch==2.13.1\n")
+        run_script(checkout)
+        assert (checkout / "installs").read_text() == "pip\npip\n"
+
+    def test_a_failed_installation_shows_its_log_and_is_tried_again(self, checkout):
+        failed = run_script(checkout, FAIL="1")
+        assert (failed.returncode, failed.stdout) == (1, "")
+        assert re.search(r"pip\nThe installation failed", failed.stderr)
+        assert run_script(checkout).returncode == 0
+        assert (checkout / "installs").read_text() == "pip\npip\n"
