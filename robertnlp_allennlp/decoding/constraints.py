@@ -5,15 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from robertnlp_allennlp.decoding.additions import Additions
+from robertnlp_allennlp.graphs.empty_nodes import PATH_SEPARATOR
 from robertnlp_allennlp.graphs.sentence import ROOT, Edge
+from robertnlp_allennlp.labels.scheme import base_relation
 
 PAPER_UNSHARED = ("cc", "fixed", "flat", "goeswith", "punct")
 NOISE = 0.002  # a share of cases this small is taken for slips in the annotation
-FEWEST_EDGES = 50  # fewer edges than this say nothing about what a relation never does
-
-
-def base_relation(label: str) -> str:
-    return label.partition(":")[0]
+FEWEST_EDGES = 50  # with fewer edges than this, only the paper's relations count as unshared
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,17 +29,21 @@ class Constraints:
         shared: Counter[str] = Counter()
         for edges in graphs:
             sentences += 1
-            roots = {">" in edge.label or -edge.dependent for edge in edges if edge.head == ROOT}  # type: ignore[operator]
-            with_several_roots += len(roots) > 1
-            incoming = Counter(edge.dependent for edge in edges)
-            for edge in edges:
-                if ">" not in edge.label:
-                    seen[base_relation(edge.label)] += 1
-                    shared[base_relation(edge.label)] += incoming[edge.dependent] > 1
+            roots = [edge for edge in edges if edge.head == ROOT]
+            elided = any(PATH_SEPARATOR in edge.label for edge in roots)
+            overt = {edge.dependent for edge in roots if PATH_SEPARATOR not in edge.label}
+            with_several_roots += len(overt) + elided > 1
+            # A path is never a rival: some treebanks keep a remnant's basic edge beside it.
+            direct = [edge for edge in edges if PATH_SEPARATOR not in edge.label]
+            incoming = Counter(edge.dependent for edge in direct)
+            for edge in direct:
+                seen[base_relation(edge.label)] += 1
+                shared[base_relation(edge.label)] += incoming[edge.dependent] > 1
         unshared = (
             relation
-            for relation, count in seen.items()
-            if count >= FEWEST_EDGES and shared[relation] <= NOISE * count
+            for relation in {*seen, *PAPER_UNSHARED}
+            if (seen[relation] >= FEWEST_EDGES or relation in PAPER_UNSHARED)
+            and shared[relation] <= NOISE * seen[relation]
         )
         return cls(
             several_roots=with_several_roots > NOISE * sentences, unshared=tuple(sorted(unshared))

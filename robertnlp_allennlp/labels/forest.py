@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 MAXIMUM_DEPTH = 48
 _ROWS_AT_ONCE = 512
+_MOST_TREES = _MOST_CLASSES = 256  # in a file, so that a damaged one can't exhaust memory
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Forest:
 
     @classmethod
     def from_scikit_learn(cls, classifier: "RandomForestClassifier") -> "Forest":
-        """Convert a forest fitted on features of 0 and 1, with whole numbers as its classes."""
+        """Convert a forest over 0 and 1, at most `MAXIMUM_DEPTH` deep, with numbers as classes."""
         roots, features, children, vote_counts, vote_classes, vote_shares = [], [], [], [], [], []
         offset = 0
         for estimator in classifier.estimators_:
@@ -102,6 +103,8 @@ class Forest:
         """Read a forest, and raise ValueError unless every index in it is in range."""
         forest = cls(**load(path.read_bytes()))
         nodes, votes = forest.features.size, forest.vote_classes.size
+        if forest.roots.size > _MOST_TREES or class_count > _MOST_CLASSES:
+            raise ValueError("the forest has too many trees or classes")
         for name, shape, limit in [
             ("roots", (max(forest.roots.size, 1),), nodes),
             ("features", (nodes,), feature_count),

@@ -5,11 +5,12 @@ A rule is `casing|old prefix|new prefix|old suffix|new suffix`: `lower|||ies|y` 
 """
 
 import json
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from os.path import commonprefix
 from pathlib import Path
 from urllib.parse import unquote
@@ -24,6 +25,7 @@ _CASINGS: dict[str, Callable[[str], str]] = {
     "title": str.capitalize,
     "upper": str.upper,
 }
+_SPACES = re.compile(r"\s{2,}")
 _LONGEST_SEARCHED = 64  # the search for a stem inside a word is quadratic
 _MINIMUM_SHARE = 0.1  # a rarer lemma of a form is taken for a slip of annotation
 
@@ -76,7 +78,12 @@ def apply_rule(rule: str, form: str) -> str | None:
     start, end = len(old_prefix), len(cased) - len(old_suffix)
     if start > end or not cased.startswith(old_prefix) or not cased.endswith(old_suffix):
         return None
-    return unicodedata.normalize("NFC", new_prefix + cased[start:end] + new_suffix).strip() or None
+    return _tidy(new_prefix + cased[start:end] + new_suffix) or None
+
+
+def _tidy(lemma: str) -> str:
+    """What CoNLL-U allows: NFC, with no space at either end or beside another."""
+    return unicodedata.normalize("NFC", _SPACES.sub(" ", lemma.strip()))
 
 
 class Lemmatizer:
@@ -88,7 +95,6 @@ class Lemmatizer:
 
     def __init__(self, lexicon: Mapping[str, str]) -> None:
         self._lexicon = lexicon
-        self._forms = {key.partition("\t")[0].lower() for key in lexicon}
 
     @classmethod
     def fit(cls, sentences: Sequence[Sentence]) -> "Lemmatizer":
@@ -99,7 +105,7 @@ class Lemmatizer:
         for (form, upos, lemma), count in seen.items():
             entry = counts[f"{form}\t{upos}"]  # a form without a lemma is still a known form
             if lemma:
-                entry[lemma] += count
+                entry[_tidy(lemma)] += count
         return cls(
             {
                 key: "\t".join(
@@ -112,11 +118,15 @@ class Lemmatizer:
         )
 
     def lemma(self, form: str, upos: str, rules: Sequence[str]) -> str:
-        """The lemma, given the network's best rules, best first. The last resort is the form."""
+        """The lemma, given the network's best rules, best first.
+
+        Where the lexicon has several, the rules choose among them. Where it has none and no rule
+        applies, the lemma is the form, in the best rule's casing.
+        """
         entry = self._lexicon.get(f"{form}\t{upos}")
         if entry and "\t" not in entry:
             return entry
-        proposed = [lemma for rule in rules if (lemma := apply_rule(rule, form))]
+        proposed = filter(None, (apply_rule(rule, form) for rule in rules))
         if entry:
             known = entry.split("\t")
             return next((lemma for lemma in proposed if lemma in known), known[0])
@@ -125,11 +135,16 @@ class Lemmatizer:
             known = entry.lower().split("\t")
             fallback = entry.partition("\t")[0]
             return next((lemma for lemma in proposed if lemma.lower() in known), fallback)
-        return proposed[0] if proposed else unicodedata.normalize("NFC", form) or "_"
+        recase = _CASINGS.get(rules[0].partition("|")[0], str) if rules else str
+        return next(proposed, None) or _tidy(recase(form)) or "_"
 
     def knows(self, form: str) -> bool:
         """Whether training had this form, in any casing."""
         return form.lower() in self._forms
+
+    @cached_property
+    def _forms(self) -> set[str]:
+        return {key.partition("\t")[0].lower() for key in self._lexicon}
 
     def save(self, folder: Path) -> None:
         write_json(folder / LEXICON_FILE, {"lexicon": self._lexicon})

@@ -82,7 +82,7 @@ class MarkerFinder:
     def candidates(self, edge: Edge, placeholder: str) -> Candidates:
         found: Candidates = {}
         node, children = edge.dependent, self._children
-        relations = _RELATIONS.get(placeholder) or (placeholder,)
+        relations = _RELATIONS.get(placeholder, ())
         if (node, "ref") in children and (pronoun := self.relative_pronoun(edge)):
             found["relative"] = self._phrases(pronoun, relations)
         found["own"] = self._phrases(node, relations)

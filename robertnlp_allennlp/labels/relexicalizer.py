@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from robertnlp_allennlp.graphs.empty_nodes import PATH_SEPARATOR
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.labels.forest import Forest
 from robertnlp_allennlp.labels.markers import MarkerFinder, Phrase, split_placeholder, well_formed
-from robertnlp_allennlp.labels.scheme import PATH_SEPARATOR, LabelScheme, base_relation
+from robertnlp_allennlp.labels.scheme import LabelScheme, base_relation
 from robertnlp_allennlp.labels.spelling import Spelling
 from robertnlp_allennlp.labels.storage import reading, string_table, strings, write_json
-from robertnlp_allennlp.labels.transducer import ACTIONS, LITERAL, Slot, Transducer
+from robertnlp_allennlp.labels.transducer import Slot, Transducer, is_action
 
 TABLES_FILE = "relexicalizer.json"
 FOREST_FILE = "relexicalizer.safetensors"
@@ -79,6 +80,8 @@ class Relexicalizer:
             finder = MarkerFinder(sentence)
             for edge in edges:
                 parts = split_placeholder(edge.label)
+                if not parts.marker:
+                    continue
                 slot = Slot(finder, edge, parts, finder.candidates(edge, parts.marker))
                 if not transducer:
                     edge.label = parts.join(slot.marker(self.spelling.plain))
@@ -117,10 +120,9 @@ class Relexicalizer:
             tables = json.loads(path.read_bytes())
             features, actions = strings(tables["features"]), strings(tables["actions"])
             spellings = string_table(tables["spellings"])
-            literals = [
-                action.removeprefix(f"{LITERAL} ") for action in set(actions) - set(ACTIONS)
-            ]
-            if any(marker != well_formed(marker) for marker in {*literals, *spellings.values()}):
+            if not all(map(is_action, actions)):
+                raise ValueError("the transducer has an unknown class")
+            if any(marker != well_formed(marker) for marker in spellings.values()):
                 raise ValueError("a marker is not well formed")
             loaded = cls(
                 lemmas=bool(tables["lemmas"]),

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from robertnlp_allennlp.graphs.empty_nodes import PATH_SEPARATOR
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.labels.storage import reading, string_table, strings
 
 # The relation by which a marker hangs on the dependent, for the relations that UD lexicalizes.
 MARKER_RELATIONS = {"nmod": "case", "obl": "case", "acl": "mark", "advcl": "mark", "conj": "cc"}
-PATH_SEPARATOR = ">"
 # A part of a label that nothing else explains is grammatical if it comes this often, and seldom
 # echoes a word.
 _MINIMUM_COUNT = 3

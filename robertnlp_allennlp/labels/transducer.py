@@ -13,7 +13,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from robertnlp_allennlp.graphs.sentence import ROOT, Edge, position
 from robertnlp_allennlp.labels.forest import MAXIMUM_DEPTH, Forest
-from robertnlp_allennlp.labels.markers import SOURCES, Candidates, MarkerFinder, Phrase, preferred
+from robertnlp_allennlp.labels.markers import (
+    SOURCES,
+    Candidates,
+    MarkerFinder,
+    Phrase,
+    preferred,
+    well_formed,
+)
 from robertnlp_allennlp.labels.scheme import LabelParts, base_relation
 
 if TYPE_CHECKING:
@@ -37,6 +44,10 @@ _MOST_LEAVES = 1024
 _MOST_EXAMPLES = 30_000
 _MOST_FEATURES = 4000
 _MOST_LITERALS = 100
+
+
+def is_action(name: str) -> bool:
+    return name in ACTIONS or name == f"{LITERAL} {well_formed(name)}"
 
 
 class Slot(NamedTuple):
