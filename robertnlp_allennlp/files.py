@@ -1,13 +1,11 @@
 """Reading text files, and writing files that appear whole or not at all."""
 
 import io
-import lzma
 import os
 import re
 import secrets
 import shutil
 import sys
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -47,10 +45,12 @@ def read_lines(path: StrPath, *, limit: int = -1) -> Iterator[tuple[int, str]]:
                     raise error_at(Origin(name, number), "not UTF-8 text; save the file as UTF-8")
                 yield number, line.removeprefix("\ufeff")
                 number += line.endswith("\n")
-    except (EOFError, lzma.LZMAError, zlib.error) as error:
-        raise error_at(Origin(name, number), f"damaged compressed file ({error})") from None
+    except (UserError, MemoryError):
+        raise
     except OSError as error:
         raise UserError(f"{name}: {error.strerror or error}") from None
+    except Exception as error:  # each library that xopen may choose has its own error class
+        raise error_at(Origin(name, number), f"can't decompress the file ({error})") from None
 
 
 @contextmanager

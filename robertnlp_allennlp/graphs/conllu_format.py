@@ -67,10 +67,10 @@ _opens_sentence = re.compile(r"#\s*(sent_id|text|newdoc|newpar)\b").match
 def _parse_id(text: str) -> NodeId | range:
     try:
         parsed = parse_id_value(text)
-    except ParseException:
+    except (ParseException, ValueError):  # Python refuses numbers of thousands of digits
         parsed = None
     if parsed is None:
-        raise UserError(f"{text!r} is not the id of a word")
+        raise UserError(f"{text[:40]!r} is not the id of a word")
     if isinstance(parsed, int):
         return parsed
     first, separator, last = parsed
@@ -85,8 +85,8 @@ def _parse_block(block: list[tuple[int, str]], name: str, layer: Layer) -> Sente
             sentence.comments.append(line)
             continue
         try:
-            # The library's own line parser also splits at two spaces, which a form may hold.
-            references += [(node, number) for node in _add_row(sentence, line.split("\t"), layer)]
+            for node in _add_row(sentence, _split_row(line), layer):
+                references.append((node, number))
         except UserError as error:
             raise error_at(Origin(name, number), str(error)) from None
     if not sentence.words:
@@ -105,19 +105,25 @@ def _parse_block(block: list[tuple[int, str]], name: str, layer: Layer) -> Sente
     return sentence
 
 
-def _add_row(sentence: Sentence, row: list[str], layer: Layer) -> list[NodeId]:
-    """Add one line's word, token or empty node to `sentence`, and return the ids it refers to."""
+def _split_row(line: str) -> list[str]:
+    # The library's own line parser also splits at two spaces, which a form may hold.
+    row = line.split("\t")
     if len(row) != COLUMNS:
         raise UserError(f"expected {COLUMNS} columns separated by tabs, found {len(row)}")
-    node, form, count = _parse_id(row[0].strip()), row[1].strip(" "), len(sentence.words)
+    return [cell.strip(" ") for cell in row] if " " in line else row
+
+
+def _add_row(sentence: Sentence, row: list[str], layer: Layer) -> list[NodeId]:
+    """Add one line's word, token or empty node to `sentence`, and return the ids it refers to."""
+    node, form, count = _parse_id(row[0]), row[1], len(sentence.words)
     if not form:
         raise UserError("the FORM column is empty")
     lemma, upos, xpos, feats, head, deprel, deps, misc = [
-        None if cell in ("_", "") else cell.strip(" ") for cell in row[2:]
+        None if cell == "_" else cell or None for cell in row[2:]
     ]
     if isinstance(node, range):
         covered = sentence.multiword_tokens[-1].last if sentence.multiword_tokens else 0
-        if node.start != count + 1 or node.start <= covered or len(node) < 2:
+        if node.start != count + 1 or node.start <= covered or node[-1] <= node.start:
             raise UserError(f"the multiword token {row[0]} can't follow word {count}")
         feats = None if layer == "words" else feats
         sentence.multiword_tokens.append(MultiwordToken(node.start, node[-1], form, feats, misc))
