@@ -4,6 +4,7 @@ The edges `2 -conj:and-> 5.1` and `5.1 -nsubj-> 5` are one path, `2 -conj:and>ns
 predict paths and ELAS counts them, while CoNLL-U has the nodes.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -13,6 +14,8 @@ from robertnlp_allennlp.graphs.gapping import GappedClauses, Remnant
 from robertnlp_allennlp.graphs.sentence import Edge, EmptyNodeId, NodeId, Sentence, Word
 
 PATH_SEPARATOR = ">"
+# `5.10` is a valid id, but Udapi, and with it the UD validator, reads it as `5.1` and fails.
+_MOST_NODES_IN_ONE_PLACE = 9
 
 
 def collapse(sentence: Sentence) -> list[Edge]:
@@ -106,7 +109,7 @@ def expand(sentence: Sentence) -> None:
             else:
                 stems[head, path[:-1]].nested[predicate, path[-1]] = probability
 
-    ids = _number(reversed(predicates.values()))
+    ids = _number(list(predicates.values())[::-1], len(sentence.words))
     edges += [Edge(head, ids[node], label, chance) for head, node, label, chance in incoming]
     for predicate, head_id in ids.items():
         for (node, label), chance in predicate.outgoing.items():
@@ -132,12 +135,18 @@ def _find_predicates(stem: _Stem, head: int, clauses: GappedClauses) -> list[_Pr
     return predicates
 
 
-def _number(predicates: Iterable[_Predicate]) -> dict[_Predicate, EmptyNodeId]:
+def _number(predicates: list[_Predicate], words: int) -> dict[_Predicate, EmptyNodeId]:
+    """Ids in sentence order. Nodes that would make a place too crowded move to the next ones."""
+    room = max(_MOST_NODES_IN_ONE_PLACE, math.ceil(len(predicates) / (words + 1)))
+    spare = room * (words + 1) - len(predicates)
     ids = {}
     placed: Counter[int] = Counter()
-    for predicate in sorted(predicates, key=lambda predicate: predicate.after):
-        placed[predicate.after] += 1
-        ids[predicate] = EmptyNodeId(predicate.after, placed[predicate.after])
+    seat = -1  # each place has `room` seats, and enough must be left for the nodes to come
+    for index, predicate in enumerate(sorted(predicates, key=lambda predicate: predicate.after)):
+        seat = min(max(seat + 1, predicate.after * room), index + spare)
+        after = seat // room
+        placed[after] += 1
+        ids[predicate] = EmptyNodeId(after, placed[after])
     return ids
 
 
