@@ -133,7 +133,8 @@ def _downloaded_files(treebank: str, split: str) -> list[Path]:
             "check its spelling, or set UD_ROOT to a UD release that has it"
         )
     base = os.environ.get("ROBERTNLP_UD_URL", DOWNLOAD_URL).rstrip("/")
-    folder = user_cache_path("robertnlp") / f"ud-{RELEASE}" / f"UD_{treebank}"
+    cache = Path(os.environ.get("ROBERTNLP_CACHE") or user_cache_path("robertnlp"))
+    folder = cache / f"ud-{RELEASE}" / f"UD_{treebank}"
     stem = f"{code}_{treebank.partition('-')[2].lower()}-ud-{split}"
     parts = _PARTS_ON_GITHUB.get((treebank, split), ("",))
     files = [folder / f"{stem}{part}.conllu" for part in parts]

@@ -44,7 +44,7 @@ def server(tmp_path, monkeypatch):
         monkeypatch.delenv("UD_ROOT", raising=False)
         monkeypatch.setenv("ROBERTNLP_UD_URL", f"http://127.0.0.1:{server.server_port}/")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr("robertnlp_allennlp.treebanks.user_cache_path", tmp_path.joinpath)
+        monkeypatch.setenv("ROBERTNLP_CACHE", str(tmp_path))
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()
