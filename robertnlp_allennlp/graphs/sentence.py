@@ -117,6 +117,11 @@ class Sentence:
             return self.words
         return sorted(self.words + self.empty_nodes, key=lambda node: position(node.id))
 
+    def forms(self, token: MultiwordToken | None = None) -> list[str]:
+        """The forms of all the words, or of those of one multiword token."""
+        words = self.words if token is None else self.words[token.first - 1 : token.last]
+        return [word.form for word in words]
+
     def tokens(self) -> Iterator[Token]:
         """The written tokens: multiword tokens, and the words outside them."""
         starting_at = {token.first: token for token in self.multiword_tokens}

@@ -21,7 +21,6 @@ class TokenHabits:
         for sentence in sentences:
             spaces = spaces or any(" " in token.form for token in sentence.tokens())
             for token in sentence.multiword_tokens:
-                words = sentence.words[token.first - 1 : token.last]
-                seen[token.form][tuple(word.form for word in words)] += 1
+                seen[token.form][tuple(sentence.forms(token))] += 1
         expansions = {form: list(counts.most_common(1)[0][0]) for form, counts in seen.items()}
         return cls(spaces_in_tokens=spaces, expansions=expansions)

@@ -1,15 +1,21 @@
 """What every segmenter takes and gives."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
+
+MAX_TOKENS = 400  # a sentence found in raw text is cut to this; treebanks' longest are just below
 
 
 class TokenSpan(NamedTuple):
-    """`passage[start:end]`. `words` is empty unless this is a multiword token."""
+    """`passage[start:end]`. `words` is empty unless this is a multiword token.
+
+    `ending` says how likely a sentence is to end after the token, on any scale.
+    """
 
     start: int
     end: int
     words: tuple[str, ...] = ()
+    ending: float = 0.0
 
 
 SentenceSpans = list[TokenSpan]
@@ -24,3 +30,14 @@ class Segmenter(Protocol):
         space, and together cover every other character once.
         """
         ...
+
+
+def limit_length(tokens: SentenceSpans) -> Iterator[SentenceSpans]:
+    """Cut a sentence that is too long at its likeliest ends, but not into crumbs."""
+    start = 0
+    while len(tokens) - start > MAX_TOKENS:
+        candidates = range(start + MAX_TOKENS // 20, start + MAX_TOKENS)
+        last = max(reversed(candidates), key=lambda index: tokens[index].ending)
+        yield tokens[start : last + 1]
+        start = last + 1
+    yield tokens[start:]
