@@ -20,6 +20,10 @@ class Additions:
     edge_bias: float = 0.0
     transducer: bool = True  # in the paper too; off, it gives the paper's "heuristic" system
 
+    @property
+    def markers_from_lemmas(self) -> bool:
+        return self.lemma_markers and self.morphology
+
     def overridden(self, overrides: Mapping[str, Any]) -> "Additions":
         """A copy with some settings changed. The key `preset` applies before the others."""
         changes = dict(overrides)

@@ -1,0 +1,76 @@
+"""A BERT-style encoder that does no work on padding.
+
+The wordpieces of a batch lie in one flat list. Only attention sees them as padded rows.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from robertnlp_allennlp.network.dropout import Dropout
+from robertnlp_allennlp.network.settings import EncoderShape, NetworkSettings
+
+
+def take_rows(values: Tensor, index: Tensor) -> Tensor:
+    """`values[index]`, where the padding index -1 takes row 0, with a quick backward pass."""
+    return values.index_select(0, index.flatten().clamp(min=0)).unflatten(0, index.shape)
+
+
+class EncoderLayer(nn.Module):
+    def __init__(self, shape: EncoderShape, settings: NetworkSettings) -> None:
+        super().__init__()
+        self.heads = shape.heads
+        self.attention_dropout = settings.attention_dropout
+        self.query_key_value = nn.Linear(shape.width, 3 * shape.width)
+        self.attention_output = nn.Linear(shape.width, shape.width)
+        self.attention_norm = nn.LayerNorm(shape.width, shape.epsilon)
+        self.widen = nn.Linear(shape.width, shape.inner_width)
+        self.narrow = nn.Linear(shape.inner_width, shape.width)
+        self.output_norm = nn.LayerNorm(shape.width, shape.epsilon)
+        self.dropout = Dropout(settings.hidden_dropout)
+
+    def forward(self, hidden: Tensor, grid: Tensor, places: Tensor, mask: Tensor) -> Tensor:
+        rows = take_rows(self.query_key_value(hidden), grid)
+        query, key, value = rows.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4).unbind()
+        attended = functional.scaled_dot_product_attention(
+            query, key, value, mask, self.attention_dropout if self.training else 0.0
+        )
+        attended = attended.transpose(1, 2).reshape(-1, hidden.shape[1]).index_select(0, places)
+        hidden = self.attention_norm(hidden + self.dropout(self.attention_output(attended)))
+        inner = functional.gelu(self.widen(hidden))
+        return self.output_norm(hidden + self.dropout(self.narrow(inner)))
+
+
+class Encoder(nn.Module):
+    """Adds a learned vector for the treebank, its annotation style, to every wordpiece."""
+
+    def __init__(self, shape: EncoderShape, settings: NetworkSettings, *, styles: int) -> None:
+        super().__init__()
+        self.pieces: nn.Module = _table(shape.vocabulary, shape.width)
+        self.positions = _table(shape.positions, shape.width)
+        self.styles = nn.Embedding.from_pretrained(torch.zeros(styles, shape.width), freeze=False)
+        self.norm = nn.LayerNorm(shape.width, shape.epsilon)
+        self.dropout = Dropout(settings.hidden_dropout)
+        self.layers = nn.ModuleList(EncoderLayer(shape, settings) for _ in range(shape.layers))
+
+    def forward(
+        self, pieces: Tensor, styles: Tensor, grid: Tensor, places: Tensor, depth: int | None = None
+    ) -> list[Tensor]:
+        """The embeddings and the output of the first `depth` layers, each (piece, width).
+
+        pieces, styles: (piece,) ids.
+        grid: (row, position), the index of the piece at each place, or -1.
+        places: (piece,), where each piece is in the flattened grid.
+        """
+        positions = torch.arange(grid.shape[1], device=grid.device).expand_as(grid).flatten()
+        hidden = self.pieces(pieces) + self.positions(positions[places]) + self.styles(styles)
+        outputs = [self.dropout(self.norm(hidden))]
+        mask = torch.where(grid >= 0, 0.0, -1e4)[:, None, None, :]
+        for layer in list(self.layers)[:depth]:
+            outputs.append(layer(outputs[-1], grid, places, mask))
+        return outputs
+
+
+def _table(rows: int, width: int) -> nn.Embedding:
+    """An embedding whose values are about to be loaded, so that none are drawn."""
+    return nn.Embedding.from_pretrained(torch.empty(rows, width), freeze=False)
