@@ -26,10 +26,11 @@ class Conventions:
     @classmethod
     def learn(cls, sentences: Sequence[Sentence], additions: Additions) -> "Conventions":
         scheme = LabelScheme.learn(sentences)
-        with_lemmas = additions.lemma_markers and additions.morphology
         return cls(
             scheme=scheme,
-            relexicalizer=Relexicalizer.fit(sentences, scheme, lemmas=with_lemmas),
+            relexicalizer=Relexicalizer.fit(
+                sentences, scheme, lemmas=additions.markers_from_lemmas
+            ),
             lemmatizer=Lemmatizer.fit(sentences),
             constraints=Constraints.learn(map(collapse, sentences)),
             habits=TokenHabits.learn(sentences),

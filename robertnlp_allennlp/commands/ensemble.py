@@ -1,0 +1,60 @@
+"""`robertnlp ensemble`: the small file that makes several models one."""
+
+import argparse
+import json
+import os
+import shutil
+from pathlib import Path
+
+from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.files import open_output, replacing
+from robertnlp_allennlp.graphs.conllu_format import read_conllu
+from robertnlp_allennlp.labels.relexicalizer import Relexicalizer
+from robertnlp_allennlp.labels.scheme import LabelScheme
+from robertnlp_allennlp.runtime import model_files
+from robertnlp_allennlp.runtime.loading import BUILT_IN, is_ensemble, model_path
+from robertnlp_allennlp.treebanks import resolve
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("members", nargs="+", metavar="MODEL", help="the first supplies the tags")
+    parser.add_argument("-o", "--output", type=Path, required=True, help="a file ending in .json")
+    parser.add_argument(
+        "--treebank",
+        nargs="+",
+        action="extend",
+        metavar="SOURCE",
+        help="fit one transducer on these files, instead of using the first member's",
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    output: Path = options.output
+    if not is_ensemble(output):
+        raise UserError(f"{output}: the name of an ensemble's file ends in .json")
+    descriptions = []
+    for member in options.members:
+        with model_files.model_folder(model_path(member)) as folder:
+            descriptions.append(model_files.read_parts(folder)[0])
+    home = output.resolve().parent
+    listing = {
+        "format_version": model_files.FORMAT_VERSION,
+        "members": [
+            member if member == BUILT_IN else os.path.relpath(Path(member).resolve(), home)
+            for member in options.members
+        ],
+    }
+    if options.treebank:
+        paths = [path for source in options.treebank for path in resolve(source)]
+        sentences = [sentence for path in paths for sentence in read_conllu(path)]
+        lemmas = descriptions[0].additions.markers_from_lemmas
+        relexicalizer = Relexicalizer.fit(sentences, LabelScheme.learn(sentences), lemmas=lemmas)
+        transducer = output.with_suffix(".transducer")
+        with replacing(transducer) as scratch:
+            scratch.mkdir()
+            relexicalizer.save(scratch)
+            shutil.rmtree(transducer, ignore_errors=True)
+        listing["transducer"] = transducer.name
+    with open_output(output) as stream:
+        print(json.dumps(listing, indent=2), file=stream)
+    return 0

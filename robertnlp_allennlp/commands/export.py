@@ -1,0 +1,66 @@
+"""`robertnlp export`: a small, fast model for parsing."""
+
+import argparse
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.files import read_lines, replacing
+from robertnlp_allennlp.graphs.conllu_format import read_conllu
+from robertnlp_allennlp.runtime.loading import is_ensemble, model_path
+from robertnlp_allennlp.runtime.model_files import write_archive
+from robertnlp_allennlp.runtime.sources import format_of
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", help="a training archive")
+    parser.add_argument("out", type=Path, help="a new folder, or a file that ends in .tar.gz")
+    parser.add_argument("--fp32", action="store_true", help="don't quantize to 8 bits")
+    parser.add_argument(
+        "--vocabulary",
+        nargs="+",
+        metavar="FILE",
+        help="trim the wordpieces to the languages of these text or CoNLL-U files",
+    )
+    parser.add_argument(
+        "--vocabulary-size",
+        type=int,
+        default=32_000,
+        metavar="N",
+        help="fill the trimmed vocabulary up to this many wordpieces (default: %(default)s)",
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    source = model_path(options.model)
+    if is_ensemble(source):
+        raise UserError(f"{source}: export each member, and join those with `robertnlp ensemble`")
+    if options.out.exists():
+        raise UserError(f"{options.out}: exists already")
+    words = options.vocabulary and {word for path in options.vocabulary for word in _words(path)}
+
+    from robertnlp_allennlp.runtime.export import export_model  # imports torch
+
+    def export(folder: Path) -> None:
+        size = options.vocabulary_size
+        export_model(source, folder, int8=not options.fp32, vocabulary=words, vocabulary_size=size)
+
+    if options.out.name.endswith(".tar.gz"):
+        with tempfile.TemporaryDirectory() as scratch:
+            export(Path(scratch))
+            write_archive(Path(scratch), options.out)
+    else:
+        with replacing(options.out) as folder:
+            export(folder)
+    return 0
+
+
+def _words(path: str) -> Iterator[str]:
+    """The parser reads words, and the segmenter reads what stands between spaces."""
+    if format_of(path) == "conllu":
+        for sentence in read_conllu(path, "words"):
+            yield from sentence.forms() + sentence.text.split()
+    else:
+        for _, line in read_lines(path):
+            yield from line.split()

@@ -1,0 +1,37 @@
+"""A sentence as JSON. A word's id is a number, and an empty node's is a string such as `"5.1"`."""
+
+from typing import Any
+
+from robertnlp_allennlp.graphs.sentence import MultiwordToken, NodeId, Sentence, Word
+
+
+def sentence_to_json(sentence: Sentence) -> dict[str, Any]:
+    return {
+        "sent_id": sentence.sent_id,
+        "text": sentence.text,
+        "words": [_word(word) for word in sentence.words],
+        "multiword_tokens": [_fields(token) for token in sentence.multiword_tokens],
+        "empty_nodes": [_word(node) for node in sentence.empty_nodes],
+        "edges": [
+            {
+                "head": _id(edge.head),
+                "dependent": _id(edge.dependent),
+                "label": edge.label,
+                "probability": edge.probability and round(edge.probability, 4),
+            }
+            for edge in sentence.edges
+        ],
+        "comments": sentence.comments,
+    }
+
+
+def _id(node: NodeId) -> int | str:
+    return node if isinstance(node, int) else str(node)
+
+
+def _fields(record: Word | MultiwordToken) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in record.__dataclass_fields__}
+
+
+def _word(word: Word) -> dict[str, Any]:
+    return _fields(word) | {"id": _id(word.id)}

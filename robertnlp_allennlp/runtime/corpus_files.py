@@ -1,0 +1,64 @@
+"""Parsing files into one output."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from tqdm import tqdm
+
+from robertnlp_allennlp import __version__
+from robertnlp_allennlp.files import STANDARD_STREAM, StrPath, open_output
+from robertnlp_allennlp.graphs.metadata import with_metadata
+from robertnlp_allennlp.graphs.sentence import Sentence
+from robertnlp_allennlp.runtime.parser import Parser
+from robertnlp_allennlp.runtime.sources import read_sentences
+
+LANGUAGE_SAMPLE = 60  # sentences at the start of each file
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileOptions:
+    input_format: str | None
+    output_format: str
+    keep_tags: bool
+    progress: bool | None  # `None` shows it on a terminal
+
+
+def parse_files(
+    parser: Parser, inputs: Sequence[StrPath], output: StrPath | None, options: FileOptions
+) -> None:
+    """Stream the inputs, in order, into `output`, which appears whole or not at all."""
+    given = chain.from_iterable(_checked(parser, path, options) for path in inputs)
+    parsed = with_metadata(parser.parse_sentences(given, keep_tags=options.keep_tags))
+    hidden = None if options.progress is None else not options.progress
+    with open_output(output, inputs=inputs) as stream:
+        if stream.isatty() and output in (None, STANDARD_STREAM):
+            hidden = True
+        with tqdm(unit=" words", unit_scale=True, disable=hidden, delay=hidden is None) as progress:
+            for sentence, text in _formatted(parsed, parser.name, options.output_format):
+                stream.write(text)
+                progress.update(len(sentence.words))
+
+
+def _checked(parser: Parser, path: StrPath, options: FileOptions) -> Iterator[Sentence]:
+    sentences = read_sentences(
+        path, parser.segmenter, format=options.input_format, keep_tags=options.keep_tags
+    )
+    sample = list(islice(sentences, LANGUAGE_SAMPLE))
+    parser.check_language(sample)
+    return chain(sample, sentences)
+
+
+def _formatted(
+    sentences: Iterable[Sentence], model: str, format: str
+) -> Iterator[tuple[Sentence, str]]:
+    for number, sentence in enumerate(sentences):
+        if format == "jsonl":
+            record = sentence.to_json() | {"model": model}
+            yield sentence, json.dumps(record, ensure_ascii=False) + "\n"
+            continue
+        if number == 0 or sentence.comment("model") and sentence.comment("generator"):
+            sentence.set_comment("generator", f"robertnlp {__version__}")
+            sentence.set_comment("model", model)
+        yield sentence, sentence.to_conllu()

@@ -1,0 +1,120 @@
+"""The one loader under every interface: archives, exported models and ensembles of either."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from robertnlp_allennlp.errors import Origin, UserError, error_at
+from robertnlp_allennlp.files import StrPath, read_lines
+from robertnlp_allennlp.labels.relexicalizer import Relexicalizer
+from robertnlp_allennlp.runtime import model_files
+from robertnlp_allennlp.runtime.conventions import Conventions
+from robertnlp_allennlp.runtime.ensemble import Ensemble
+from robertnlp_allennlp.runtime.model import Backend, Description, Model
+from robertnlp_allennlp.runtime.pipeline import Pipeline
+
+BUILT_IN = "en"
+BUILT_IN_FOLDER = Path(__file__).parent.parent / "models" / BUILT_IN
+Models = StrPath | Sequence[StrPath]
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoadOptions:
+    """`checkpoint` is a file of weights from the archive's own training run, to use instead."""
+
+    device: str | None = None
+    threads: int | None = None
+    style: str | None = None
+    checkpoint: str | None = None
+
+
+def load_pipeline(
+    models: Models, options: LoadOptions, overrides: Mapping[str, Any] | None = None
+) -> Pipeline:
+    """Several models make an ensemble. `overrides` change the model's `Additions`."""
+    paths = [model_path(model) for model in as_list(models)]
+    if not paths:
+        raise UserError("no model was given")
+    if options.threads is not None and options.threads < 1:
+        raise UserError(f"the number of threads must be at least 1, not {options.threads}")
+    listed = [read_ensemble(path) if is_ensemble(path) else ([path], None) for path in paths]
+    members = [load_model(member, options) for members, _ in listed for member in members]
+    conventions = members[0].conventions
+    if transducer := listed[0][1]:
+        with model_files.model_folder(transducer) as folder:
+            conventions = replace(conventions, relexicalizer=Relexicalizer.load(folder))
+    return Pipeline(
+        Ensemble(members) if len(members) > 1 else members[0],
+        conventions=conventions,
+        additions=members[0].description.additions.overridden(overrides or {}),
+        name="+".join(member.description.name for member in members),
+    )
+
+
+def as_list(models: Models) -> list[StrPath]:
+    return [models] if isinstance(models, str | os.PathLike) else list(models)
+
+
+def model_path(model: StrPath) -> Path:
+    return BUILT_IN_FOLDER if model == BUILT_IN else Path(model)
+
+
+def is_ensemble(path: Path) -> bool:
+    return path.suffix == ".json"
+
+
+def read_ensemble(path: Path) -> tuple[list[Path], Path | None]:
+    """An ensemble's members, and its own transducer if any. Paths start from the file's folder."""
+    try:
+        listing = json.loads("".join(line for _, line in read_lines(path)))
+    except json.JSONDecodeError as error:
+        raise error_at(Origin(str(path), error.lineno), f"not JSON ({error.msg})") from None
+    listing = listing if isinstance(listing, dict) else {"members": listing}
+    model_files.check_format({"format_version": 1} | listing, path)  # a user may write one
+    members, transducer = listing.get("members"), listing.get("transducer", "")
+    if not (members and isinstance(members, list)) or not all(
+        isinstance(name, str) for name in [*members, transducer]
+    ):
+        raise UserError(f'{path}: expected an ensemble, like {{"members": ["a.tar.gz", "b"]}}')
+    paths = [path.parent / model_path(member) for member in members]
+    return paths, path.parent / transducer if transducer else None
+
+
+def load_model(path: Path, options: LoadOptions) -> Model:
+    with model_files.model_folder(path) as folder:
+        description, wordpieces = model_files.read_parts(folder)
+        styles = description.inventory.styles
+        if options.style is not None and options.style not in styles:
+            raise UserError(f"{path}: has no style {options.style}; it has {', '.join(styles)}")
+        style = styles.index(options.style) if options.style else 0
+        return Model(
+            description=description,
+            inputs=description.input_builder(wordpieces),
+            backend=_load_backend(folder, description, options),
+            style=style,
+            conventions=Conventions.load(model_files.style_folder(folder, style)),
+        )
+
+
+def _load_backend(folder: Path, description: Description, options: LoadOptions) -> Backend:
+    """Only the kind of model at hand pays for its library's import."""
+    if (folder / model_files.GRAPH_WEIGHTS).exists():
+        from robertnlp_allennlp.runtime.onnx_backend import OnnxBackend
+
+        if options.device not in (None, "cpu"):
+            raise UserError(f"an exported model runs on the CPU, not on {options.device}")
+        if options.checkpoint:
+            raise UserError("an exported model takes no file of weights")
+        return OnnxBackend(folder, threads=options.threads)
+
+    import torch
+
+    from robertnlp_allennlp.runtime.torch_backend import TorchBackend, choose_device, load_network
+
+    if options.threads:
+        torch.set_num_threads(options.threads)
+    network = load_network(description, folder / model_files.WEIGHTS, options.checkpoint)
+    return TorchBackend.for_inference(network, choose_device(options.device))
