@@ -1,10 +1,12 @@
 import io
+import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 from udtools import Validator
 
@@ -62,3 +64,68 @@ def validate(tmp_path_factory):
         assert state.passed(), report.getvalue() + text[:3000]
 
     return check
+
+
+@pytest.fixture(scope="session")
+def allennlp():
+    return command("robertnlp_allennlp.plugin.cli")
+
+
+@pytest.fixture(scope="session")
+def once(tmp_path_factory):
+    """Builds a folder once for all of pytest-xdist's workers."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+    def build(name, make):
+        with FileLock(root / f"{name}.lock"):
+            if not (root / f"{name}.done").exists():
+                make(root / name)
+                (root / f"{name}.done").touch()
+        return root / name
+
+    return build
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated(tmp_path_factory):
+    """No test reaches the model hub, or writes to the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_HUB_OFFLINE", "1")
+        patch.setenv("ROBERTNLP_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(once, fixtures):
+    def make(folder):
+        from tiny_encoder import write_tiny_encoder
+
+        write_tiny_encoder(folder, fixtures / "train.conllu")
+
+    return once("encoder", make)
+
+
+@pytest.fixture(scope="session")
+def tiny_variables(tiny_encoder, fixtures):
+    """What `custom.jsonnet` needs for a run on the fixtures."""
+    files = {"TRAIN": str(fixtures / "train.conllu"), "DEV": str(fixtures / "dev.conllu")}
+    return files | {"ENCODER": str(tiny_encoder), "EPOCHS": "1"}
+
+
+@pytest.fixture(scope="session")
+def tiny_archive(once, allennlp, tiny_variables):
+    """A model that has nearly learned `fixtures/train.conllu` by heart."""
+    from tiny_encoder import MEMORIZE
+
+    def make(run):
+        variables = tiny_variables | {"DEV": tiny_variables["TRAIN"], "EPOCHS": "40"}
+        config = REPOSITORY / "training_configs" / "custom.jsonnet"
+        allennlp("train", config, "-s", run, "-f", "-o", json.dumps(MEMORIZE), env=variables)
+
+    return once("run", make) / "model.tar.gz"
+
+
+@pytest.fixture(scope="session")
+def tiny_export(once, robertnlp, tiny_archive):
+    return once("export", lambda folder: robertnlp("export", tiny_archive, folder))

@@ -1,0 +1,136 @@
+"""The steps of each epoch, and the development data, as AllenNLP data loaders."""
+
+from typing import Any, Dict, Iterator, List, Optional
+
+import numpy as np
+import torch
+import torch.distributed as distributed
+from allennlp.common import FromParams
+from allennlp.common.util import is_distributed
+from allennlp.data import DataLoader, DatasetReader, Instance
+
+from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.graphs.sentence import Sentence
+from robertnlp_allennlp.plugin.dataset_reader import DEFAULT_STYLE, by_style
+from robertnlp_allennlp.plugin.model import EnhancedUDModel
+from robertnlp_allennlp.runtime.batching import Budget
+from robertnlp_allennlp.runtime.model_files import MODEL_TYPE
+from robertnlp_allennlp.runtime.parser import Parser
+from robertnlp_allennlp.runtime.sources import read_sentences
+from robertnlp_allennlp.training.corpus import require_graphs
+from robertnlp_allennlp.training.distillation import soften
+from robertnlp_allennlp.training.examples import Example, ExampleMaker
+from robertnlp_allennlp.training.steps import StepMaker, StepSettings
+
+CPU_BUDGET = Budget(pieces=1536, pairs=100_000)
+GPU_BUDGET = Budget(pieces=4096, pairs=500_000)
+
+
+def _rank_and_processes() -> tuple[int, int]:
+    return (distributed.get_rank(), distributed.get_world_size()) if is_distributed() else (0, 1)
+
+
+class Teacher(FromParams):
+    """`weight` is the teacher's share of the edge targets on treebank sentences."""
+
+    def __init__(
+        self, models: List[str], unlabelled: Optional[List[str]] = None, weight: float = 0.5
+    ) -> None:
+        self._models, self._unlabelled, self._weight = models, unlabelled or [], weight
+
+    def teach(self, examples: List[Example], make: ExampleMaker, labels: tuple[str, ...]) -> None:
+        """Soften `examples`, and add the unlabelled text to them, in the first style."""
+        parser = Parser.load(self._models)
+        soften(examples, parser.pipeline.scorer, labels, weight=self._weight)
+        for path in self._unlabelled:
+            parsed = parser.parse_sentences(read_sentences(path, parser.segmenter))
+            added = [make(sentence, 0) for sentence in parsed if sentence.edges]
+            soften(added, parser.pipeline.scorer, labels, weight=1.0)
+            examples += added
+
+
+@DataLoader.register(MODEL_TYPE)
+class StepLoader(DataLoader):
+    """Yields each step as its `parts`, made as they are used. `docs/training.md` has the keys."""
+
+    def __init__(
+        self,
+        reader: DatasetReader,
+        data_path: Any,
+        batch_size: Optional[int] = None,
+        batch_wordpieces: Optional[int] = None,
+        token_masking: float = 0.15,
+        passage_share: float = 1.0,
+        balance: float = 0.5,
+        part_wordpieces: Optional[int] = None,
+        part_pairs: Optional[int] = None,
+        batches_per_epoch: Optional[int] = None,
+        teacher: Optional[Teacher] = None,
+    ) -> None:
+        if bool(batch_size) == bool(batch_wordpieces):
+            raise UserError("data_loader takes batch_size or batch_wordpieces; set one to null")
+        self._instances = list(reader.read(data_path))
+        self._settings = StepSettings(
+            batch_size=batch_size,
+            batch_wordpieces=batch_wordpieces,
+            token_masking=token_masking,
+            passage_share=passage_share,
+            balance=balance,
+        )
+        self._part_wordpieces, self._part_pairs = part_wordpieces, part_pairs
+        self._batches_per_epoch = batches_per_epoch
+        self._teacher = teacher
+        self._random = np.random.default_rng(np.random.randint(2**31))  # from `numpy_seed`
+        self.set_target_device(torch.device("cpu"))
+
+    def prepare(self, model: EnhancedUDModel) -> None:
+        make, inventory = ExampleMaker(model.corpus, model.inputs), model.corpus.inventory
+        examples = [
+            make(sentence, style)
+            for style, treebank in enumerate(model.corpus.treebanks.values())
+            for sentence in treebank
+        ]
+        if self._teacher:
+            self._teacher.teach(examples, make, inventory.edges)
+        self._steps = StepMaker(examples, model.inputs, self._settings, inventory.edits)
+
+    def iter_instances(self) -> Iterator[Instance]:
+        return iter(self._instances)
+
+    def set_target_device(self, device: torch.device) -> None:
+        pieces, pairs = CPU_BUDGET if device.type == "cpu" else GPU_BUDGET
+        self._budget = Budget(self._part_wordpieces or pieces, self._part_pairs or pairs)
+
+    def __len__(self) -> int:
+        return min(self._steps.steps_per_epoch, self._batches_per_epoch or 2**62)
+
+    def __iter__(self) -> Iterator[Dict[str, Any]]:
+        rank, processes = _rank_and_processes()
+        for step in self._steps.epoch(self._random)[: len(self)]:
+            yield {"parts": self._steps.parts(step, self._budget, rank=rank, processes=processes)}
+
+
+class GoldLoader(DataLoader):
+    """One batch with this process's share of the sentences, which the pipeline batches itself.
+
+    So no process runs out of batches before another, and every sentence is counted once.
+    """
+
+    def __init__(self, reader: DatasetReader, data_path: Any, styles: List[str]) -> None:
+        rank, processes = _rank_and_processes()
+        self._gold: Dict[str, List[Sentence]] = {}
+        for style, sentences in by_style(reader.read(data_path)).items():
+            style = styles[0] if style == DEFAULT_STYLE else style
+            if style not in styles:
+                raise UserError(f"no training data has the style {style}, only {', '.join(styles)}")
+            require_graphs(sentences)
+            self._gold[style] = sentences[rank::processes]
+
+    def set_target_device(self, device: torch.device) -> None:
+        """Sentences are no tensors, and stay where they are."""
+
+    def __len__(self) -> int:
+        return 1
+
+    def __iter__(self) -> Iterator[Dict[str, Any]]:
+        yield {"gold": self._gold}

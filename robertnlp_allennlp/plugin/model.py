@@ -1,0 +1,178 @@
+"""The network and the pipeline around it, as AllenNLP models."""
+
+import shutil
+import tempfile
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, Dict, List, Optional, Type, TypeVar
+
+import torch
+from allennlp.common import Params
+from allennlp.data import Vocabulary
+from allennlp.models import Model
+from safetensors.torch import save_file
+
+from robertnlp_allennlp.decoding.additions import Additions
+from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.graphs.sentence import Sentence
+from robertnlp_allennlp.network.network import Network
+from robertnlp_allennlp.network.precision import choose_precision, computing_in
+from robertnlp_allennlp.network.settings import NetworkSettings
+from robertnlp_allennlp.network.tuned_rows import TunedRows, merge_rows
+from robertnlp_allennlp.plugin.metric import ElasMetric
+from robertnlp_allennlp.runtime import model_files
+from robertnlp_allennlp.runtime.loading import LoadOptions, Models, load_pipeline
+from robertnlp_allennlp.runtime.model import Description
+from robertnlp_allennlp.runtime.model import Model as RunningModel
+from robertnlp_allennlp.runtime.pipeline import Pipeline
+from robertnlp_allennlp.runtime.torch_backend import TorchBackend, to_tensors
+from robertnlp_allennlp.training.corpus import Corpus, Treebanks
+from robertnlp_allennlp.training.loss import LossWeights, parser_loss, segmenter_loss
+from robertnlp_allennlp.training.start import Start
+from robertnlp_allennlp.training.steps import Part
+
+Settings = TypeVar("Settings")
+
+
+def settings_from(kind: Type[Settings], values: Optional[Dict[str, Any]], key: str) -> Settings:
+    known = [field.name for field in fields(kind)]  # type: ignore[arg-type]
+    for name in (values or {}).keys() - set(known):
+        raise UserError(f"unknown setting {key}.{name}; choose from {', '.join(known)}")
+    return kind(**(values or {}))
+
+
+class LoadedModel(Model):
+    """An archive, an exported model or an ensemble, for what expects an AllenNLP model."""
+
+    default_predictor = model_files.MODEL_TYPE
+
+    def __init__(self, models: Models, options: LoadOptions, additions: Dict[str, Any]) -> None:
+        super().__init__(Vocabulary.empty())
+        self.pipeline = load_pipeline(models, options, additions)
+
+
+@Model.register(model_files.MODEL_TYPE)
+class EnhancedUDModel(Model):
+    """The model in training. `docs/training.md` describes the parameters.
+
+    `treebanks` is no key of the configuration: the training loop supplies it.
+    """
+
+    default_predictor = model_files.MODEL_TYPE
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        treebanks: Treebanks,
+        name: str,
+        encoder: str,
+        encoder_layers: Optional[int] = None,
+        start_from: Optional[str] = None,
+        language: Optional[str] = None,
+        train_embeddings: bool = True,
+        precision: str = "auto",
+        network: Optional[Dict[str, Any]] = None,
+        additions: Optional[Dict[str, Any]] = None,
+        loss_weights: Optional[Dict[str, float]] = None,
+    ) -> None:
+        super().__init__(vocab)
+        settings = settings_from(NetworkSettings, network, "model.network")
+        self._loss_weights = settings_from(LossWeights, loss_weights, "model.loss_weights")
+        self._precision = precision
+        self.corpus = Corpus.learn(treebanks, Additions().overridden(additions or {}))
+        start = (
+            Start.from_archive(Path(start_from))
+            if start_from
+            else Start.from_encoder(encoder, encoder_layers)
+        )
+        self.description = Description(
+            name=name,
+            language=language,
+            shape=start.shape,
+            settings=settings,
+            additions=self.corpus.additions,
+            inventory=self.corpus.inventory,
+        )
+        self.inputs = self.description.input_builder(start.wordpieces)
+        self.network = Network(start.shape, settings, self.corpus.inventory)
+        start.copy_into(self.network, self.corpus.inventory)
+
+        seen = set(start.wordpieces.special)
+        if train_embeddings:
+            sentences = [sentence for treebank in treebanks.values() for sentence in treebank]
+            forms = {form for sentence in sentences for form in sentence.forms()}
+            seen.update(*self.inputs.split(list(forms)))
+        table = self.network.encoder.pieces.get_parameter("weight")
+        self.network.encoder.pieces = TunedRows(table, seen)
+        self._metric = ElasMetric()
+        self._by_style = {style: ElasMetric() for style in treebanks if len(treebanks) > 1}
+
+    @property
+    def device(self) -> torch.device:
+        return self.network.root.device
+
+    @property
+    def precision(self) -> torch.dtype:
+        return choose_precision(self.device, self._precision)
+
+    def forward(
+        self, part: Optional[Part] = None, gold: Optional[Dict[str, List[Sentence]]] = None
+    ) -> Dict[str, torch.Tensor]:
+        """The loss of a `part` of a training step. Or, `gold` is parsed and counted for ELAS."""
+        for style, sentences in (gold or {}).items():
+            parsed = list(self._pipeline(style).parse(sentences))
+            self._metric(parsed, sentences)
+            if self._by_style:
+                self._by_style[style](parsed, sentences)
+        if part is None:
+            return {}
+        inputs, targets = (
+            to_tensors(part.inputs, self.device),
+            to_tensors(part.targets, self.device),
+        )
+        with computing_in(self.precision, self.device):
+            if "characters" in targets:
+                loss = segmenter_loss(self.network, inputs, targets, self._loss_weights)
+            else:
+                stems = len(self.corpus.inventory.stems)
+                loss = parser_loss(self.network, inputs, targets, self._loss_weights, stems)
+        return {"loss": loss * part.weight}
+
+    def get_metrics(self, reset: bool = False) -> Dict[str, float]:
+        metrics = self._metric.get_metric(reset)
+        for style, metric in self._by_style.items():
+            if own := metric.get_metric(reset):
+                metrics[f"ELAS_{style}"] = own["ELAS"]
+        return metrics
+
+    def _pipeline(self, style: str) -> Pipeline:
+        number = self.corpus.inventory.styles.index(style)
+        model = RunningModel(
+            description=self.description,
+            inputs=self.inputs,
+            backend=TorchBackend(self.network, self.precision),
+            style=number,
+            conventions=self.corpus.conventions[number],
+        )
+        return Pipeline(
+            model, conventions=model.conventions, additions=self.corpus.additions, name=style
+        )
+
+    def write_archive(self, run: Path) -> None:
+        with tempfile.TemporaryDirectory(dir=run) as scratch:
+            folder = Path(scratch)
+            wordpieces, conventions = self.inputs.wordpieces, self.corpus.conventions
+            model_files.write_parts(folder, self.description, wordpieces, conventions)
+            table = self.network.encoder.pieces.table
+            save_file(merge_rows(self.network.state_dict(), table), folder / model_files.WEIGHTS)
+            shutil.copy(run / model_files.TRAINING_CONFIG, folder)
+            model_files.write_archive(folder, run / model_files.ARCHIVE)
+
+    @classmethod
+    def _load(
+        cls, config: Params, serialization_dir: Any, weights_file: Any = None, cuda_device: int = -1
+    ) -> Model:
+        """For AllenNLP's own `load_archive`, which has unpacked the archive by now."""
+        options = LoadOptions(device="cpu" if cuda_device < 0 else f"cuda:{cuda_device}")
+        additions = config["model"].as_dict(quiet=True).get("additions", {})
+        return LoadedModel(serialization_dir, options, additions)

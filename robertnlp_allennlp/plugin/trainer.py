@@ -1,0 +1,138 @@
+"""AllenNLP's trainer, with split batches, a time limit, and checkpoints that survive a kill."""
+
+import os
+import sys
+import time
+from contextlib import nullcontext
+from typing import Any, Dict, Optional, Union
+
+import torch
+from allennlp.nn.util import dist_reduce
+from allennlp.training import Checkpointer, GradientDescentTrainer, Trainer
+from allennlp.training.callbacks import TrainerCallback
+from allennlp.training.metric_tracker import MetricTracker
+
+from robertnlp_allennlp.files import replacing
+from robertnlp_allennlp.runtime.model_files import MODEL_TYPE
+
+BEST_WEIGHTS = "best.th"
+
+
+def _save_whole(state: Any, path: str) -> None:
+    with replacing(path) as scratch:
+        torch.save(state, scratch)
+
+
+@Checkpointer.register("atomic")
+class AtomicCheckpointer(Checkpointer):
+    """A checkpoint is found by its model file, so that is written last, and whole or not at all."""
+
+    def save_checkpoint(self, trainer: Trainer) -> None:
+        if (state := trainer.get_checkpoint_state()) is not None:
+            at = [
+                state.trainer_state[f"{unit}_completed"] for unit in ("epochs", "batches_in_epoch")
+            ]
+            _save_whole(state.trainer_state, self._training_state_path(*at))
+            _save_whole(state.model_state, self._model_state_path(*at))
+        super().save_checkpoint(trainer)  # finds both files there, and removes the older ones
+
+
+class TimedTracker(MetricTracker):
+    """Also stops when one more epoch would pass the time limit. A recovered run keeps its clock."""
+
+    def __init__(self, tracker: MetricTracker, max_hours: Optional[float]) -> None:
+        vars(self).update(vars(tracker))
+        self._limit = float("inf") if max_hours is None else max_hours * 3600
+        self._elapsed = self._last_epoch = 0.0
+        self._clock = time.monotonic()
+
+    def add_metrics(self, metrics: Dict[str, float]) -> None:
+        metrics.pop("loss", None)  # validation parses and scores, and computes no loss
+        super().add_metrics(metrics)
+
+    def end_epoch(self) -> None:
+        taken, self._clock = time.monotonic() - self._clock, time.monotonic()
+        self._last_epoch = dist_reduce(taken, torch.distributed.ReduceOp.MAX)
+        self._elapsed += self._last_epoch
+
+    def should_stop_early(self) -> bool:
+        return super().should_stop_early() or self._elapsed + self._last_epoch > self._limit
+
+    def state_dict(self) -> Dict[str, Any]:
+        return super().state_dict() | {"times": [self._elapsed, self._last_epoch]}
+
+    def load_state_dict(self, state_dict: Dict[str, Any]) -> None:
+        super().load_state_dict(state_dict)
+        self._elapsed, self._last_epoch = state_dict["times"]
+
+
+class EpochReport(TrainerCallback):
+    def on_epoch(
+        self, trainer: Any, metrics: Dict[str, Any], epoch: int, is_primary: bool = True, **_: Any
+    ) -> None:
+        trainer._metric_tracker.end_epoch()
+        line = f"epoch {epoch + 1}: loss {metrics['training_loss']:.3f}"
+        if "validation_ELAS" in metrics:
+            line += (
+                f", dev ELAS {metrics['validation_ELAS']:.2f}"
+                f" (best {metrics['best_validation_ELAS']:.2f}, epoch {metrics['best_epoch'] + 1})"
+            )
+        if is_primary:
+            print(f"{line}, {metrics['training_duration'].partition('.')[0]}", file=sys.stderr)
+
+
+@Trainer.register(MODEL_TYPE, constructor="from_partial_objects")
+class EnhancedUDTrainer(GradientDescentTrainer):
+    """Takes the stock trainer's keys, and `max_hours`. The model chooses its own precision."""
+
+    def __init__(self, *arguments: Any, max_hours: Optional[float] = None, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._metric_tracker: TimedTracker = TimedTracker(self._metric_tracker, max_hours)
+        self._callbacks.append(EpochReport(self._serialization_dir))
+        if self.model.precision == torch.float16:
+            self._scaler = torch.amp.GradScaler(self.cuda_device.type)
+
+    def batch_outputs(self, batch: Dict[str, Any], for_training: bool) -> Dict[str, torch.Tensor]:
+        """All parts but the last go backward here, so that only one is in memory at a time."""
+        if not for_training:
+            return self.model(**batch)
+        *parts, last = batch["parts"]
+        earlier: Union[float, torch.Tensor] = 0.0
+        for part in parts:
+            with self._pytorch_model.no_sync() if self._distributed else nullcontext():
+                loss = self._pytorch_model(part=part)["loss"]
+                share = loss / self._num_gradient_accumulation_steps
+                (self._scaler.scale(share) if self._scaler else share).backward()
+            earlier += loss.detach()
+        return {"loss": super().batch_outputs({"part": last}, for_training)["loss"] + earlier}
+
+    def _save_model_state(self, path: str) -> None:
+        _save_whole(self.model.state_dict(), path)
+
+    def _load_model_state(self, path: str) -> None:
+        self.model.load_state_dict(torch.load(path, map_location="cpu", weights_only=True))
+
+    def _maybe_restore_checkpoint(self) -> None:
+        super()._maybe_restore_checkpoint()
+        if not self._start_after_epochs_completed:
+            return
+        self._best_model_filename = os.path.join(self._serialization_dir, BEST_WEIGHTS)
+        # The best weights are saved after their checkpoint, and a kill may have come between.
+        at_epoch_end = not self._start_after_batches_in_epoch_completed
+        if self._primary and at_epoch_end and self._metric_tracker.is_best_so_far():
+            self._finalize_model()
+            self._save_model_state(self._best_model_filename)
+            if self._moving_average is not None:
+                self._moving_average.restore()
+        if self._metric_tracker.should_stop_early():
+            self._num_epochs = self._start_after_epochs_completed
+
+    def restore_best(self) -> bool:
+        """Load the best finished epoch's weights, if there is one."""
+        path = os.path.join(self._serialization_dir, BEST_WEIGHTS)
+        if os.path.exists(path):
+            self._load_model_state(path)
+        return os.path.exists(path)
+
+    def get_best_weights_path(self) -> None:
+        """Nothing for AllenNLP to archive in its own way: the training loop writes the archive."""

@@ -1,0 +1,65 @@
+"""Puts a training run together, and writes its archive."""
+
+import gc
+import sys
+from pathlib import Path
+from typing import Any, Dict, Optional
+
+from allennlp.commands.train import TrainModel
+from allennlp.common import Lazy
+from allennlp.data import DataLoader, DatasetReader, Vocabulary
+from allennlp.models import Model
+from allennlp.nn.parallel import DdpAccelerator
+from allennlp.training import Trainer
+
+from robertnlp_allennlp.plugin.data_loader import GoldLoader
+from robertnlp_allennlp.plugin.dataset_reader import by_style
+from robertnlp_allennlp.runtime.model_files import ARCHIVE, MODEL_TYPE
+
+
+@TrainModel.register(MODEL_TYPE, constructor="from_parts")
+class EnhancedUDTraining(TrainModel):
+    """Unlike the stock loop, it shows the model its treebanks, from which it learns its labels."""
+
+    @classmethod
+    def from_parts(
+        cls,
+        serialization_dir: str,
+        local_rank: int,
+        dataset_reader: DatasetReader,
+        train_data_path: Any,
+        model: Lazy[Model],
+        data_loader: Lazy[DataLoader],
+        trainer: Lazy[Trainer],
+        validation_data_path: Any = None,
+        ddp_accelerator: Optional[DdpAccelerator] = None,
+    ) -> "EnhancedUDTraining":
+        steps = data_loader.construct(reader=dataset_reader, data_path=train_data_path)
+        treebanks = by_style(steps.iter_instances())
+        gold = None
+        if validation_data_path:
+            gold = GoldLoader(dataset_reader, validation_data_path, list(treebanks))
+        built = model.construct(vocab=Vocabulary.empty(), treebanks=treebanks)
+        steps.prepare(built)
+        gc.freeze()  # the corpus stays, and the collector needn't walk it again and again
+        return cls(
+            serialization_dir,
+            built,
+            trainer.construct(
+                serialization_dir=serialization_dir,
+                model=built,
+                data_loader=steps,
+                validation_data_loader=gold,
+                local_rank=local_rank,
+                ddp_accelerator=ddp_accelerator,
+            ),
+        )
+
+    def run(self) -> Dict[str, Any]:
+        """The archive holds the best finished epoch, also when training is interrupted."""
+        try:
+            return self.trainer.train()
+        finally:
+            if self.trainer._primary and self.trainer.restore_best():
+                self.model.write_archive(Path(self.serialization_dir))
+                print(f"saved {Path(self.serialization_dir, ARCHIVE)}", file=sys.stderr)

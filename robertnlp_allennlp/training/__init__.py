@@ -1,0 +1,1 @@
+"""What training needs besides AllenNLP: targets, batches, the loss, and where weights start."""

@@ -1,0 +1,93 @@
+"""The training sentences, and all that is learned from them before the network is."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from robertnlp_allennlp.decoding.additions import Additions
+from robertnlp_allennlp.decoding.edge_labels import edge_inventory
+from robertnlp_allennlp.decoding.inventory import Inventory
+from robertnlp_allennlp.errors import error_at
+from robertnlp_allennlp.graphs.sentence import ROOT, Sentence
+from robertnlp_allennlp.labels.lemmas import lemma_rule
+from robertnlp_allennlp.runtime.conventions import Conventions
+from robertnlp_allennlp.runtime.pipeline import MAX_WORDS
+from robertnlp_allennlp.segmentation.characters import UNKNOWN_CHARACTER
+from robertnlp_allennlp.segmentation.multiword import FIXED_EDITS, find_edits
+
+Treebanks = Mapping[str, Sequence[Sentence]]  # by the name of their style
+MOST_CLASSES = 2000
+MOST_EDITS = 300
+
+
+@dataclass(kw_only=True)
+class Corpus:
+    """`conventions` has an entry for each of the treebanks, in their order."""
+
+    treebanks: Treebanks
+    conventions: list[Conventions]
+    additions: Additions
+    inventory: Inventory
+
+    @classmethod
+    def learn(cls, treebanks: Treebanks, additions: Additions) -> "Corpus":
+        sentences = [sentence for treebank in treebanks.values() for sentence in treebank]
+        require_graphs(sentences)
+        conventions = [Conventions.learn(treebank, additions) for treebank in treebanks.values()]
+        labels = {
+            edge.label
+            for treebank, own in zip(treebanks.values(), conventions, strict=True)
+            for sentence in treebank
+            for edge in own.target_edges(sentence, additions)
+        }
+        words = [word for sentence in sentences for word in sentence.words]
+        tagged = words if additions.morphology else []
+        edits = (
+            edit
+            for sentence in sentences
+            for token in sentence.multiword_tokens
+            for edit in find_edits(token.form, sentence.forms(token))
+            if edit not in FIXED_EDITS
+        )
+        relations = (word.deprel for word in words if word.head != ROOT and word.deprel != "root")
+        rules = (lemma_rule(word.form, word.lemma) for word in tagged if word.lemma)
+        inventory = Inventory(
+            **edge_inventory(labels),
+            relations=_classes(relations) or ("dep",),
+            upos=_classes(word.upos for word in words) or ("X",),
+            xpos=_classes(word.xpos or "_" for word in tagged),
+            feats=_classes(word.feats or "_" for word in tagged),
+            lemma_rules=_classes(rules, fewest=2),
+            edits=FIXED_EDITS + _classes(edits, fewest=2, most=MOST_EDITS),
+            characters=(UNKNOWN_CHARACTER, " ")
+            + _classes((each for one in sentences for each in one.text if each != " "), fewest=2),
+            styles=tuple(treebanks),
+        )
+        return cls(
+            treebanks=treebanks, conventions=conventions, additions=additions, inventory=inventory
+        )
+
+
+def require_graphs(sentences: Iterable[Sentence]) -> None:
+    for sentence in sentences:
+        if not sentence.edges:
+            raise error_at(
+                sentence.origin,
+                "the sentence has no enhanced graph: its DEPS column is empty. To use its basic"
+                " tree instead, set dataset_reader.basic_trees to true (BASIC_TREES=1 in our"
+                " configurations)",
+            )
+        if len(sentence.words) >= MAX_WORDS:
+            cause = (
+                f"the sentence has {len(sentence.words)} words, and the limit is {MAX_WORDS - 1}"
+            )
+            raise error_at(sentence.origin, cause)
+
+
+def _classes(
+    names: Iterable[str | None], *, fewest: int = 1, most: int = MOST_CLASSES
+) -> tuple[str, ...]:
+    """The commonest names. A column that is always empty has none."""
+    counts = Counter(name for name in names if name)
+    kept = sorted(name for name, count in counts.most_common(most) if count >= fewest)
+    return () if kept == ["_"] else tuple(kept)

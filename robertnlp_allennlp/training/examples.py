@@ -1,0 +1,106 @@
+"""Sentences as the parser's targets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from robertnlp_allennlp.decoding.edge_labels import edge_class, split_path
+from robertnlp_allennlp.decoding.scores import Floats, Integers
+from robertnlp_allennlp.graphs.sentence import Sentence
+from robertnlp_allennlp.labels.lemmas import lemma_rule
+from robertnlp_allennlp.runtime.inputs import Arrays, InputBuilder, SplitSentence
+from robertnlp_allennlp.training.corpus import Corpus
+
+IGNORED = -100  # a target that is missing, or too rare to have a class
+WORD_TARGETS = ("relations", "upos", "xpos", "feats", "lemma_rules")
+
+
+@dataclass(slots=True)
+class Example:
+    """words: (word, 1 + `WORD_TARGETS`), the basic head first.
+    edges: (edge, 3), as head, dependent and class.
+    weights: (edge,), each edge's probability. The rest of a pair's belongs to no edge.
+    paths: (path, 4), as head, dependent, stem and step.
+    """
+
+    sentence: Sentence
+    style: int
+    pieces: SplitSentence
+    size: int
+    words: Integers
+    edges: Integers
+    weights: Floats
+    paths: Integers
+
+
+class ExampleMaker:
+    def __init__(self, corpus: Corpus, inputs: InputBuilder) -> None:
+        self._corpus = corpus
+        self._inputs = inputs
+        self._numbers = {
+            kind: {name: number for number, name in enumerate(getattr(corpus.inventory, kind))}
+            for kind in (*WORD_TARGETS, "edges", "stems", "steps")
+        }
+
+    def __call__(self, sentence: Sentence, style: int) -> Example:
+        relations, upos, xpos, feats, rules, classes, stems, steps = self._numbers.values()
+        words = [
+            (
+                IGNORED if word.head in (None, word.id) else word.head,
+                relations.get(word.deprel, IGNORED),
+                upos.get(word.upos, IGNORED),
+                xpos.get(word.xpos or "_", IGNORED),
+                feats.get(word.feats or "_", IGNORED),
+                rules.get(word.lemma and lemma_rule(word.form, word.lemma), IGNORED),
+            )
+            for word in sentence.words
+        ]
+        edges, paths = [], []
+        for edge in self._corpus.conventions[style].target_edges(sentence, self._corpus.additions):
+            if (name := edge_class(edge.label)) in classes:
+                edges.append((edge.head, edge.dependent, classes[name]))
+            if ">" in edge.label:
+                stem, step = split_path(edge.label)
+                if stem in stems and step in steps:
+                    paths.append((edge.head, edge.dependent, stems[stem], steps[step]))
+        pieces = self._inputs.split(sentence.forms())
+        return Example(
+            sentence=sentence,
+            style=style,
+            pieces=pieces,
+            size=sum(map(len, pieces)),
+            words=np.array(words, np.int64),
+            edges=np.array(edges, np.int64).reshape(-1, 3),
+            weights=np.ones(len(edges), np.float32),
+            paths=np.array(paths, np.int64).reshape(-1, 4),
+        )
+
+
+def sentence_batch(
+    examples: Sequence[Example], inputs: InputBuilder, masking: float, random: np.random.Generator
+) -> tuple[Arrays, Arrays]:
+    """Inputs, with a share of the words masked, and targets. Edges and paths gain a first
+    column, their sentence.
+    """
+    mask = (inputs.wordpieces.special.mask,)
+    sentences = [
+        [
+            mask * len(word) if draw < masking else word
+            for word, draw in zip(
+                each.pieces, random.random(len(each.pieces)).tolist(), strict=True
+            )
+        ]
+        for each in examples
+    ]
+
+    def joined(tables: list[Integers]) -> Integers:
+        rows = np.arange(len(tables)).repeat([len(table) for table in tables])
+        return np.column_stack([rows, np.concatenate(tables)])
+
+    return inputs.for_sentences(sentences, [each.style for each in examples]), {
+        "words": np.concatenate([each.words for each in examples]),
+        "edges": joined([each.edges for each in examples]),
+        "weights": np.concatenate([each.weights for each in examples]),
+        "paths": joined([each.paths for each in examples]),
+    }

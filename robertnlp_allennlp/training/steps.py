@@ -1,0 +1,115 @@
+"""What each optimizer step trains on."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from robertnlp_allennlp.runtime.batching import Budget, plan_batches
+from robertnlp_allennlp.runtime.inputs import Arrays, InputBuilder
+from robertnlp_allennlp.training.examples import Example, sentence_batch
+from robertnlp_allennlp.training.passages import Passage, PassageSampler, passage_batch
+
+LENGTH_NOISE = 0.4  # batches by wordpieces hold sentences of roughly, not exactly, one length
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepSettings:
+    """The keys of `data_loader`, which `docs/training.md` describes."""
+
+    batch_size: int | None = None
+    batch_wordpieces: int | None = None
+    token_masking: float = 0.15
+    passage_share: float = 1.0
+    balance: float = 0.5
+
+
+class Part(NamedTuple):
+    """One forward and backward pass. `weight` turns its summed loss into its share of the mean."""
+
+    inputs: Arrays
+    targets: Arrays
+    weight: float
+
+
+class Step(NamedTuple):
+    examples: list[Example]
+    seed: int
+
+
+class StepMaker:
+    """Every process plans the same steps from the same seed, and then takes its share of each."""
+
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        inputs: InputBuilder,
+        settings: StepSettings,
+        edits: Sequence[str],
+    ) -> None:
+        self._inputs = inputs
+        self._settings = settings
+        styles = range(1 + max(example.style for example in examples))
+        self._by_style = [[each for each in examples if each.style == style] for style in styles]
+        self._passages = [
+            PassageSampler([each.sentence for each in own], style, edits)
+            for style, own in enumerate(self._by_style)
+            if settings.passage_share
+        ]
+        shares = np.array([len(own) for own in self._by_style]) ** settings.balance
+        self._counts = np.ceil(shares / shares.sum() * len(examples)).astype(int).tolist()
+        if settings.batch_wordpieces:
+            sizes = [np.mean([each.size for each in own]) for own in self._by_style]
+            steps = np.dot(sizes, self._counts) / settings.batch_wordpieces
+        else:
+            steps = sum(self._counts) / (settings.batch_size or 1)
+        self.steps_per_epoch = min(math.ceil(steps), sum(self._counts))
+
+    def epoch(self, random: np.random.Generator) -> list[Step]:
+        """A treebank is drawn in proportion to its size to the power of `balance`."""
+        drawn = [
+            own[index]
+            for own, count in zip(self._by_style, self._counts, strict=True)
+            for index in np.resize(random.permutation(len(own)), count)
+        ]
+        if self._settings.batch_wordpieces:
+            sizes = np.array([each.size for each in drawn])
+            order = np.argsort(sizes * random.lognormal(0, LENGTH_NOISE, len(drawn)))
+            marks = np.linspace(0, sizes.sum(), self.steps_per_epoch + 1)[1:-1]
+            batches = np.split(order, np.searchsorted(sizes[order].cumsum(), marks))
+        else:
+            batches = np.array_split(random.permutation(len(drawn)), self.steps_per_epoch)
+        return [
+            Step([drawn[index] for index in batches[number]], int(random.integers(2**62)))
+            for number in random.permutation(len(batches))
+            if len(batches[number])
+        ]
+
+    def parts(self, step: Step, budget: Budget, *, rank: int, processes: int) -> Iterator[Part]:
+        """This process's share of a step, in parts within the budget, and always at least one."""
+        random = np.random.default_rng(step.seed)
+        weight = processes / sum(len(each.pieces) for each in step.examples)
+        passages = self._draw_passages(step.examples, random)[rank::processes]
+        sizes = [sum(map(len, self._inputs.split(each.text.split(" ")))) for each in passages]
+        for batch in plan_batches(sizes, [0] * len(sizes), budget):
+            yield Part(*passage_batch([passages[index] for index in batch], self._inputs), weight)
+
+        own = step.examples[rank::processes]
+        if not own:
+            own, weight = step.examples[:1], 0.0
+        sizes, lengths = [each.size for each in own], [len(each.pieces) for each in own]
+        for batch in plan_batches(sizes, lengths, budget):
+            examples, masking = [own[index] for index in batch], self._settings.token_masking
+            yield Part(*sentence_batch(examples, self._inputs, masking, random), weight)
+
+    def _draw_passages(self, examples: list[Example], random: np.random.Generator) -> list[Passage]:
+        characters = sum(len(word.form) + 1 for each in examples for word in each.sentence.words)
+        wanted = int(self._settings.passage_share * characters)
+        passages = []
+        while wanted > 0:
+            style = examples[random.integers(len(examples))].style
+            passages.append(self._passages[style].draw(wanted, random))
+            wanted -= len(passages[-1].text)
+        return passages

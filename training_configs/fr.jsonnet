@@ -1,0 +1,1 @@
+(import 'common.libsonnet').language('fr', 'French-Sequoia')

@@ -1,0 +1,1 @@
+(import 'common.libsonnet').language('lt', 'Lithuanian-ALKSNIS')

@@ -1,0 +1,1 @@
+(import 'common.libsonnet').language('nl', 'Dutch-Alpino')
