@@ -1,0 +1,161 @@
+"""The routes, and the limits on what they take."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.graphs.sentence import Sentence
+from robertnlp_allennlp.server.batching import Batcher, QueueFull
+from robertnlp_allennlp.server.formats import write_sentences
+from robertnlp_allennlp.server.forms import read_parameters
+from robertnlp_allennlp.server.page import page_answer, render_page
+from robertnlp_allennlp.server.processing import process
+from robertnlp_allennlp.server.protocol import Job, read_job
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI, Request
+
+    from robertnlp_allennlp.runtime.parser import Parser
+
+MAX_BYTES = 1024 * 1024
+MAX_WAITING = 64
+_BATCH_CHARACTERS = 50_000
+_UPLOAD_SECONDS = 60
+_DISCARD_SECONDS = 2
+_ACKNOWLEDGEMENTS = [
+    "Grünewald, Oertel and Friedrich (2021): RobertNLP at the IWPT 2021 Shared Task"
+]
+
+
+class _Refusal(Exception):
+    def __init__(self, status: int, cause: str, **headers: str) -> None:
+        super().__init__(cause)
+        self.status, self.headers = status, headers
+
+
+def create_app(
+    parser: "Parser",
+    *,
+    aliases: Sequence[str] = (),
+    max_bytes: int = MAX_BYTES,
+    max_waiting: int = MAX_WAITING,
+) -> "FastAPI":
+    """An ASGI application that has `parser` to itself. Requests may name it by any of `aliases`."""
+    from fastapi import FastAPI, Request, Response
+    from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
+
+    names = dict.fromkeys(filter(None, (parser.name, parser.language, *aliases)))
+    page, policy = render_page(parser.name)
+    batcher = Batcher[Job, list[Sentence]](
+        partial(process, parser),
+        size=lambda job: len(job.data),
+        batch_size=_BATCH_CHARACTERS,
+        max_waiting=max_waiting,
+    )
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        batcher.close()
+
+    # FastAPI's own pages load their scripts from other hosts.
+    app = FastAPI(lifespan=lifespan, openapi_url=None)
+
+    @app.exception_handler(UserError)
+    @app.exception_handler(_Refusal)
+    async def refuse(_: Request, error: Exception) -> Response:
+        refusal = error if isinstance(error, _Refusal) else _Refusal(400, str(error))
+        headers = {"x-content-type-options": "nosniff", **refusal.headers}
+        return PlainTextResponse(f"{refusal}\n", refusal.status, headers)
+
+    @app.get("/")
+    async def show_page() -> Response:
+        return HTMLResponse(page, headers={"content-security-policy": policy})
+
+    @app.api_route("/models", methods=["GET", "POST"])
+    async def list_models() -> Response:
+        models = {name: ["tokenizer", "tagger", "parser"] for name in (parser.name, *aliases)}
+        return JSONResponse({"models": models, "default_model": parser.name})
+
+    @app.api_route("/process", methods=["GET", "POST"])
+    async def process_data(request: Request) -> Response:
+        job = read_job(await _parameters(request, max_bytes), model_names=names)
+        sentences = await _outcome(batcher, job, request)
+        result = await asyncio.to_thread(write_sentences, sentences, job.output)
+        return JSONResponse(
+            {"model": parser.name, "acknowledgements": _ACKNOWLEDGEMENTS, "result": result}
+        )
+
+    @app.post("/draw")
+    async def draw_text(request: Request) -> Response:
+        job = Job((await _parameters(request, max_bytes)).get("data", ""))
+        sentences = await _outcome(batcher, job, request)
+        return JSONResponse(await asyncio.to_thread(page_answer, sentences))
+
+    return app
+
+
+async def _parameters(request: "Request", max_bytes: int) -> dict[str, str]:
+    query = request.scope["query_string"]
+    try:
+        async with asyncio.timeout(_UPLOAD_SECONDS):
+            body = await _read_body(request, max_bytes - len(query))
+    except TimeoutError:
+        cause = f"the request took over {_UPLOAD_SECONDS} seconds to arrive"
+        raise _Refusal(408, cause, connection="close") from None
+    if body is None:
+        cause = f"the request is over the limit of {max_bytes:,} bytes; send the text in parts"
+        raise _Refusal(413, cause, connection="close")
+    return read_parameters(query, body, request.headers.get("content-type", ""))
+
+
+async def _read_body(request: "Request", limit: int) -> bytes | None:
+    """The body, or `None` as soon as it is known to be longer than `limit`."""
+    too_long = int(request.headers.get("content-length", 0)) > limit
+    if too_long and "expect" in request.headers:  # the client is waiting for leave to send
+        return None
+    chunks, body = _chunks(request), bytearray()
+    while not too_long:
+        if (chunk := await anext(chunks, None)) is None:
+            return bytes(body)
+        body += chunk
+        too_long = len(body) > limit
+    # Many clients read the answer only when they have sent everything.
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_DISCARD_SECONDS):
+            async for _ in chunks:
+                pass
+    return None
+
+
+async def _chunks(request: "Request") -> AsyncIterator[bytes]:
+    from starlette.requests import ClientDisconnect
+
+    try:
+        async for chunk in request.stream():
+            yield chunk
+    except ClientDisconnect:
+        raise _Refusal(400, "the client left") from None
+
+
+async def _outcome(
+    batcher: Batcher[Job, list[Sentence]], job: Job, request: "Request"
+) -> list[Sentence]:
+    """The job's sentences. A job is dropped from the queue if its client leaves."""
+    try:
+        answer = asyncio.wrap_future(batcher.submit(job))
+    except QueueFull:
+        raise _Refusal(503, "the queue is full; try again", **{"retry-after": "1"}) from None
+    departure = asyncio.ensure_future(request.receive())  # after the body, only that is left
+    try:
+        events: list[asyncio.Future[Any]] = [answer, departure]
+        await asyncio.wait(events, return_when=asyncio.FIRST_COMPLETED)
+        if not answer.done():
+            raise _Refusal(400, "the client left")
+        return answer.result()
+    finally:
+        answer.cancel()
+        departure.cancel()

@@ -1,0 +1,65 @@
+"""UDPipe's input and output formats, other than raw text."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from robertnlp_allennlp.errors import Origin
+from robertnlp_allennlp.graphs.conllu_format import Layer, parse_conllu
+from robertnlp_allennlp.graphs.sentence import Sentence
+from robertnlp_allennlp.segmentation.cleaning import clean_word
+from robertnlp_allennlp.segmentation.documents import NEW_PARAGRAPH
+from robertnlp_allennlp.server.protocol import Format
+
+_NAME = "data"
+_NO_BREAK_SPACE = "\xa0"  # stands for a space inside a word where spaces separate words
+
+
+def read_sentences(data: str, source: Format, layer: Layer) -> list[Sentence]:
+    if source.name == "conllu":
+        return parse_conllu(data, layer, name=_NAME)
+    lines = re.split(r"\r\n|\r|\n", data.removeprefix("\ufeff"))
+    return list(_horizontal(lines) if source.name == "horizontal" else _vertical(lines))
+
+
+def _horizontal(lines: list[str]) -> Iterator[Sentence]:
+    after_blank = False
+    for number, line in enumerate(lines, 1):
+        forms = list(filter(None, map(clean_word, re.split("[ \t]", line))))
+        if forms:
+            sentence = Sentence.from_forms(forms, origin=Origin(_NAME, number))
+            sentence.comments = [NEW_PARAGRAPH] * after_blank
+            yield sentence
+        after_blank = not forms
+
+
+def _vertical(lines: list[str]) -> Iterator[Sentence]:
+    forms: list[str] = []
+    for number, line in enumerate([*lines, ""], 1):
+        if form := clean_word(line.partition("\t")[0]):
+            forms.append(form)
+        elif forms:
+            yield Sentence.from_forms(forms, origin=Origin(_NAME, number - len(forms)))
+            forms = []
+
+
+def write_sentences(sentences: Sequence[Sentence], output: Format) -> str:
+    parts = []
+    for number, sentence in enumerate(sentences):
+        if number and "paragraphs" in output.options and _opens_paragraph(sentence):
+            parts.append("\n")
+        parts.append(_write_sentence(sentence, output.name))
+    return "".join(parts)
+
+
+def _opens_paragraph(sentence: Sentence) -> bool:
+    return any(re.match(r"#\s*new(doc|par)\b", comment) for comment in sentence.comments)
+
+
+def _write_sentence(sentence: Sentence, name: str) -> str:
+    if name == "conllu":
+        return sentence.to_conllu()
+    if name == "plaintext":
+        return sentence.spelled_text() + "\n"
+    if name == "vertical":
+        return "".join(f"{word.form}\n" for word in sentence.words) + "\n"
+    return " ".join(word.form.replace(" ", _NO_BREAK_SPACE) for word in sentence.words) + "\n"

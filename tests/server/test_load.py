@@ -1,0 +1,157 @@
+import http.client
+import random
+import socket
+import threading
+import time
+import urllib.error
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
+
+import pytest
+import requests
+import uvicorn
+
+from robertnlp_allennlp.graphs.conllu_format import read_conllu
+from robertnlp_allennlp.server.app import create_app
+from robertnlp_allennlp.server.batching import Batcher, QueueFull
+
+EVERYTHING = {"tokenizer": "", "tagger": "", "parser": ""}
+
+
+def post(url, text, timeout=60, **parameters):
+    return requests.post(
+        f"{url}/process", {"data": text, **(parameters or EVERYTHING)}, timeout=timeout
+    )
+
+
+def answer(parser, text):
+    return "".join(sentence.to_conllu() for sentence in parser(text))
+
+
+def test_32_clients_get_their_own_answers_and_memory_stays_level(server, parser, fixtures):
+    known = [sentence.text for sentence in read_conllu(fixtures / "train.conllu")]
+    texts = [" ".join(random.Random(seed).sample(known, 3)) for seed in range(32)]
+    expected = [answer(parser, text) for text in texts]
+    assert len(set(expected)) == 32
+
+    def megabytes_after(rounds):
+        with ThreadPoolExecutor(32) as clients:
+            results = clients.map(
+                lambda text: post(server.url, text).json()["result"], texts * rounds
+            )
+            assert list(results) == expected * rounds
+        status = Path(f"/proc/{server.pid}/status")
+        if not status.exists():
+            pytest.skip("memory is read from /proc")
+        return int(status.read_text().partition("VmRSS:")[2].split()[0]) / 1024
+
+    settled = megabytes_after(5)
+    assert megabytes_after(15) < 1.2 * settled
+
+
+def test_a_large_body_gets_413_however_it_is_sent(server):
+    url = f"{server.url}/process"
+    body = b"input=vertical&data=".ljust(100_000, b"a")
+    assert requests.post(url, body).status_code == 200
+    for large in (body + b"a", iter([body, b"a"])):  # with a length, and in chunks
+        response = requests.post(url, large)
+        assert response.status_code == 413 and "100,000 bytes" in response.text
+    with pytest.raises(urllib.error.HTTPError, match="413"):  # sends it all before it reads
+        urllib.request.urlopen(url, body * 100)
+    asking = http.client.HTTPConnection(server.url.removeprefix("http://"), timeout=30)
+    asking.request("POST", "/process", headers={"content-length": 10**12, "expect": "100-continue"})
+    assert asking.getresponse().status == 413
+
+
+class HeldParser:
+    """The real parser, which notes its batches and starts none until it is released."""
+
+    def __init__(self, parser):
+        self.parser, self.batches = parser, []
+        self.entered, self.released = threading.Event(), threading.Event()
+
+    def __getattr__(self, name):
+        return getattr(self.parser, name)
+
+    def segment(self, texts, **options):
+        self.batches.append(texts)
+        self.entered.set()
+        self.released.wait(60)
+        if "crash" in texts:
+            raise RuntimeError("a fault in the parser")
+        return self.parser.segment(texts, **options)
+
+
+@pytest.fixture
+def busy(parser):
+    """A server with room for four, at work on a first request: its address, parser and clients."""
+    held = HeldParser(parser)
+    server = uvicorn.Server(uvicorn.Config(create_app(held, max_waiting=4), log_config=None))
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(8) as clients:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        clients.submit(server.run, [listener])
+        clients.submit(post, url, "First.")
+        assert held.entered.wait(60)
+        yield url, held, clients
+        held.released.set()
+        server.should_exit = True
+
+
+def test_a_full_queue_gets_503_and_what_waited_is_one_batch(busy, parser):
+    url, held, clients = busy
+    calls = {clients.submit(post, url, text): text for text in (f"Take {n}." for n in range(5))}
+    refused = next(as_completed(calls, 60))
+    assert refused.result().status_code == 503 and refused.result().headers["retry-after"] == "1"
+    assert requests.get(f"{url}/models").status_code == 200
+    del calls[refused]
+    held.released.set()
+    results = [call.result().json()["result"] for call in calls]
+    assert results == [answer(parser, text) for text in calls.values()]
+    assert [sorted(batch) for batch in held.batches] == [["First."], sorted(calls.values())]
+
+
+def test_bad_requests_do_not_fail_their_neighbours(busy):
+    url, held, clients = busy
+    statuses = {
+        clients.submit(post, url, "crash"): 500,
+        clients.submit(post, url, "not CoNLL-U", parser=""): 400,
+        clients.submit(post, url, "a " * 1000, input="horizontal", parser=""): 400,
+        clients.submit(post, url, "Take honey."): 200,
+    }
+    time.sleep(0.5)  # lets them queue; the result must be the same if they haven't
+    held.released.set()
+    assert [call.result().status_code for call in statuses] == list(statuses.values())
+
+
+def test_a_client_that_leaves_gives_up_its_place(busy):
+    url, held, _ = busy
+    for _ in range(6):
+        with pytest.raises(requests.Timeout):
+            post(url, "Gone.", timeout=0.2)
+    requests.get(f"{url}/models")
+    held.released.set()
+    assert post(url, "Here.").status_code == 200
+    assert held.batches == [["First."], ["Here."]]
+
+
+def test_batches_keep_to_their_size_and_order_and_a_fault_stays_with_its_item():
+    batches, entered, released = [], threading.Event(), threading.Event()
+
+    def invert(numbers):
+        entered.set()
+        released.wait(60)
+        batches.append(numbers)
+        return [1 / number for number in numbers]
+
+    batcher = Batcher(invert, size=abs, batch_size=10, max_waiting=6)
+    batcher.submit(1)
+    entered.wait(60)
+    futures = {number: batcher.submit(number) for number in (4, 5, 20, 2, 0, 8)}
+    with pytest.raises(QueueFull):
+        batcher.submit(3)
+    released.set()
+    batcher.close()
+    assert isinstance(futures.pop(0).exception(60), ZeroDivisionError)
+    assert all(future.result(60) == 1 / number for number, future in futures.items())
+    assert batches[:4] == [[1], [4, 5], [20], [2, 0, 8]]
