@@ -11,7 +11,7 @@ from robertnlp_allennlp.labels.scheme import base_relation
 
 PAPER_UNSHARED = ("cc", "fixed", "flat", "goeswith", "punct")
 NOISE = 0.002  # a share of cases this small is taken for slips in the annotation
-FEWEST_EDGES = 50  # with fewer edges than this, only the paper's relations count as unshared
+FEWEST_EDGES = 200  # with fewer edges than this, only the paper's relations count as unshared
 
 
 @dataclass(frozen=True, kw_only=True)
