@@ -156,6 +156,8 @@ async def _outcome(
         if not answer.done():
             raise _Refusal(400, "the client left")
         return answer.result()
+    except asyncio.CancelledError:  # the server has waited as long as it will
+        raise _Refusal(503, "the server is stopping") from None
     finally:
         answer.cancel()
         departure.cancel()

@@ -7,6 +7,7 @@ import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import requests
@@ -85,21 +86,22 @@ class HeldParser:
 
 @pytest.fixture
 def busy(parser):
-    """A server with room for four, at work on a first request: its address, parser and clients."""
+    """A server with room for four, at work on a first request."""
     held = HeldParser(parser)
-    server = uvicorn.Server(uvicorn.Config(create_app(held, max_waiting=4), log_config=None))
+    app = create_app(held, max_waiting=4)
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
     with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(8) as clients:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         clients.submit(server.run, [listener])
-        clients.submit(post, url, "First.")
+        first = clients.submit(post, url, "First.")
         assert held.entered.wait(60)
-        yield url, held, clients
+        yield SimpleNamespace(url=url, held=held, clients=clients, server=server, first=first)
         held.released.set()
         server.should_exit = True
 
 
 def test_a_full_queue_gets_503_and_what_waited_is_one_batch(busy, parser):
-    url, held, clients = busy
+    url, held, clients = busy.url, busy.held, busy.clients
     calls = {clients.submit(post, url, text): text for text in (f"Take {n}." for n in range(5))}
     refused = next(as_completed(calls, 60))
     assert refused.result().status_code == 503 and refused.result().headers["retry-after"] == "1"
@@ -112,7 +114,7 @@ def test_a_full_queue_gets_503_and_what_waited_is_one_batch(busy, parser):
 
 
 def test_bad_requests_do_not_fail_their_neighbours(busy):
-    url, held, clients = busy
+    url, held, clients = busy.url, busy.held, busy.clients
     statuses = {
         clients.submit(post, url, "crash"): 500,
         clients.submit(post, url, "not CoNLL-U", parser=""): 400,
@@ -125,7 +127,7 @@ def test_bad_requests_do_not_fail_their_neighbours(busy):
 
 
 def test_a_client_that_leaves_gives_up_its_place(busy):
-    url, held, _ = busy
+    url, held = busy.url, busy.held
     for _ in range(6):
         with pytest.raises(requests.Timeout):
             post(url, "Gone.", timeout=0.2)
@@ -133,6 +135,12 @@ def test_a_client_that_leaves_gives_up_its_place(busy):
     held.released.set()
     assert post(url, "Here.").status_code == 200
     assert held.batches == [["First."], ["Here."]]
+
+
+def test_a_request_that_outlasts_the_server_gets_503(busy):
+    busy.server.should_exit = True
+    response = busy.first.result(60)
+    assert (response.status_code, response.text) == (503, "the server is stopping\n")
 
 
 def test_batches_keep_to_their_size_and_order_and_a_fault_stays_with_its_item():
