@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from platformdirs import user_cache_path
 from xopen import xopen
 
 from robertnlp_allennlp.errors import Origin, UserError, error_at
@@ -19,6 +20,10 @@ StrPath = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _UNDECODABLE = re.compile("[\udc80-\udcff\0]")
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("ROBERTNLP_CACHE") or user_cache_path("robertnlp"))
 
 
 def display_name(path: StrPath) -> str:

@@ -7,10 +7,14 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.files import STANDARD_STREAM, read_lines, replacing, uncompressed_name
+from robertnlp_allennlp.files import (
+    STANDARD_STREAM,
+    cache_folder,
+    read_lines,
+    replacing,
+    uncompressed_name,
+)
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 
 RELEASE = "2.8"
@@ -133,8 +137,7 @@ def _downloaded_files(treebank: str, split: str) -> list[Path]:
             "check its spelling, or set UD_ROOT to a UD release that has it"
         )
     base = os.environ.get("ROBERTNLP_UD_URL", DOWNLOAD_URL).rstrip("/")
-    cache = Path(os.environ.get("ROBERTNLP_CACHE") or user_cache_path("robertnlp"))
-    folder = cache / f"ud-{RELEASE}" / f"UD_{treebank}"
+    folder = cache_folder() / f"ud-{RELEASE}" / f"UD_{treebank}"
     stem = f"{code}_{treebank.partition('-')[2].lower()}-ud-{split}"
     parts = _PARTS_ON_GITHUB.get((treebank, split), ("",))
     files = [folder / f"{stem}{part}.conllu" for part in parts]

@@ -6,12 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robertnlp_allennlp.decoding.additions import Additions
-from robertnlp_allennlp.decoding.constraints import Constraints, base_relation
+from robertnlp_allennlp.decoding.constraints import Constraints
 from robertnlp_allennlp.decoding.edge_labels import PATH
 from robertnlp_allennlp.decoding.scores import Floats, Integers, SentenceScores
 from robertnlp_allennlp.graphs.sentence import ROOT, Edge
+from robertnlp_allennlp.labels.scheme import base_relation
 
 Mask = NDArray[np.bool_]
+PATHS_PER_WORD = 2
 
 
 class GraphDecoder:
@@ -24,6 +26,7 @@ class GraphDecoder:
         self._labels = labels
         self._several_roots = constraints.several_roots
         self._unshared = np.array([base_relation(name) in constraints.unshared for name in labels])
+        self._empty_nodes = additions.empty_nodes
         self._tree_bonus = additions.tree_bonus
         self._threshold = float(np.exp(-additions.edge_bias))
 
@@ -35,6 +38,8 @@ class GraphDecoder:
         present = confidence > scores.edges.no_edge * self._threshold
         present[:, ROOT] = False
         np.fill_diagonal(present, False)
+        if scores.paths:
+            self._limit_paths(present, label, confidence)
         if not self._several_roots and np.count_nonzero(present[ROOT]) > 1:
             self._keep_one_root(present, label, confidence)
         unshared = self._unshared[label]
@@ -46,7 +51,7 @@ class GraphDecoder:
             Edge(
                 head,
                 dependent,
-                scores.paths.label(head, dependent)
+                scores.paths.label(head, dependent, whole=self._empty_nodes)
                 if index == PATH and scores.paths
                 else self._labels[index],
                 probability,
@@ -59,6 +64,13 @@ class GraphDecoder:
                 strict=True,
             )
         ]
+
+    def _limit_paths(self, present: Mask, label: Integers, confidence: Floats) -> None:
+        """No real sentence has this many paths, and their empty nodes would run out of ids."""
+        paths = np.flatnonzero(present & (label == PATH))
+        most = PATHS_PER_WORD * len(present) * self._empty_nodes
+        if len(paths) > most:
+            present.flat[paths[np.argsort(-confidence.flat[paths])[most:]]] = False
 
     @staticmethod
     def _keep_one_root(present: Mask, label: Integers, confidence: Floats) -> None:

@@ -27,12 +27,13 @@ class PathScores:
     root: Floats
     words: Floats
 
-    def label(self, head: int, dependent: int) -> str:
+    def label(self, head: int, dependent: int, *, whole: bool = True) -> str:
+        """The path. Unless it is wanted `whole`, or if no stem fits, a plain label instead."""
         logits = (self.root if head == ROOT else self.words[head - 1])[0]
         logits = logits + self.words[dependent - 1, 1]
         step = self.steps[logits[len(self.stems) :].argmax()]
         for index in np.argsort(-logits[: len(self.stems)]):
-            if self.stems[index].startswith("root") == (head == ROOT):
+            if whole and self.stems[index].startswith("root") == (head == ROOT):
                 return f"{self.stems[index]}>{step}"
         return "root" if head == ROOT else step
 

@@ -10,13 +10,15 @@ _BOUND = 1e9
 
 def decode_tree(arcs: Floats) -> list[int]:
     """The head of each word, from scores shaped (head, dependent) with the root as node 0."""
-    heads = [ROOT, *arcs[:, 1:].argmax(0).tolist()]
-    return (heads if _is_tree(heads) else _chu_liu_edmonds(arcs))[1:]
+    heads = arcs[:, 1:].argmax(0).tolist()
+    return heads if is_tree(heads) else _chu_liu_edmonds(arcs)[1:]
 
 
-def _is_tree(heads: list[int]) -> bool:
-    if heads.count(ROOT) != 2:  # the root's own entry, and its one dependent
+def is_tree(heads: list[int]) -> bool:
+    """Whether the words' heads lead from each word to the root, which has one dependent."""
+    if heads.count(ROOT) != 1:
         return False
+    heads = [ROOT, *heads]
     first_visitor = [0] * len(heads)
     for start in range(1, len(heads)):
         node = start

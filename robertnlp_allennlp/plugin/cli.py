@@ -40,7 +40,8 @@ def _dispatch() -> object:
 
     parser, options = parse_args("allennlp")
     if "func" not in options:
-        return parser.print_help()
+        parser.print_help()
+        return None
     # Our components are registered by now, and the rest of this package is slow to import.
     options.include_package = [
         name for name in getattr(options, "include_package", []) if name != PACKAGE

@@ -102,8 +102,8 @@ class EnhancedUDModel(Model):
             sentences = [sentence for treebank in treebanks.values() for sentence in treebank]
             forms = {form for sentence in sentences for form in sentence.forms()}
             seen.update(*self.inputs.split(list(forms)))
-        table = self.network.encoder.pieces.get_parameter("weight")
-        self.network.encoder.pieces = TunedRows(table, seen)
+        self._table = self.network.encoder.pieces.get_parameter("weight").detach()
+        self.network.encoder.pieces = TunedRows(self._table, seen)
         self._metric = ElasMetric()
         self._by_style = {style: ElasMetric() for style in treebanks if len(treebanks) > 1}
 
@@ -163,8 +163,8 @@ class EnhancedUDModel(Model):
             folder = Path(scratch)
             wordpieces, conventions = self.inputs.wordpieces, self.corpus.conventions
             model_files.write_parts(folder, self.description, wordpieces, conventions)
-            table = self.network.encoder.pieces.table
-            save_file(merge_rows(self.network.state_dict(), table), folder / model_files.WEIGHTS)
+            weights = merge_rows(self.network.state_dict(), self._table)
+            save_file(weights, folder / model_files.WEIGHTS)
             shutil.copy(run / model_files.TRAINING_CONFIG, folder)
             model_files.write_archive(folder, run / model_files.ARCHIVE)
 

@@ -109,7 +109,8 @@ class EnhancedUDPredictor(Predictor):
             found = [sentence.to_json() for sentence in sentences]
             return record | (found[0] if "words" in record else {"sentences": found})
 
-        done, current = 0, []
+        done = 0
+        current: List[Sentence] = []
         for sentence in self.predict_sentences(json_sentences(remembered(), self.parser.segmenter)):
             while done < sentence.document:
                 yield result(current)

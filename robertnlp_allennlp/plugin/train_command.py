@@ -30,7 +30,7 @@ class TrainCommand(Train):
         subparser = super().add_subparser(parser)
         folder = subparser._option_string_actions["--serialization-dir"]
         folder.required = False
-        folder.help += " (default = runs/NAME for NAME.jsonnet)"
+        folder.help = f"{folder.help} (default = runs/NAME for NAME.jsonnet)"
         subparser.set_defaults(func=train)
         return subparser
 

@@ -41,7 +41,7 @@ class TimedTracker(MetricTracker):
     """Also stops when one more epoch would pass the time limit. A recovered run keeps its clock."""
 
     def __init__(self, tracker: MetricTracker, max_hours: Optional[float]) -> None:
-        vars(self).update(vars(tracker))
+        self.__dict__.update(vars(tracker))
         self._limit = float("inf") if max_hours is None else max_hours * 3600
         self._elapsed = self._last_epoch = 0.0
         self._clock = time.monotonic()

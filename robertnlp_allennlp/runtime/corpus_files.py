@@ -31,12 +31,13 @@ def parse_files(
     """Stream the inputs, in order, into `output`, which appears whole or not at all."""
     given = chain.from_iterable(_checked(parser, path, options) for path in inputs)
     parsed = with_metadata(parser.parse_sentences(given, keep_tags=options.keep_tags))
+    model = f"{parser.name} ({parser.pipeline.source})"
     hidden = None if options.progress is None else not options.progress
     with open_output(output, inputs=inputs) as stream:
         if stream.isatty() and output in (None, STANDARD_STREAM):
             hidden = True
         with tqdm(unit=" words", unit_scale=True, disable=hidden, delay=hidden is None) as progress:
-            for sentence, text in _formatted(parsed, parser.name, options.output_format):
+            for sentence, text in _formatted(parsed, model, options.output_format):
                 stream.write(text)
                 progress.update(len(sentence.words))
 

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
@@ -101,10 +102,10 @@ def _trace(network: Network, method: str, example: Arrays) -> onnx.ModelProto:
         )
     assert program is not None
     graph = program.model_proto
-    for part in (graph, graph.graph, *graph.graph.node, *graph.graph.input, *graph.graph.output):
+    body = graph.graph
+    parts: list[Any] = [graph, body, *body.node, *body.input, *body.output]
+    for part in [*parts, *body.initializer, *body.value_info]:
         del part.metadata_props[:]  # stack traces, with the paths of the machine that exported
-    for part in (*graph.graph.initializer, *graph.graph.value_info):
-        del part.metadata_props[:]
     return graph
 
 

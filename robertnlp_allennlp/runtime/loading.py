@@ -15,6 +15,7 @@ from robertnlp_allennlp.runtime.conventions import Conventions
 from robertnlp_allennlp.runtime.ensemble import Ensemble
 from robertnlp_allennlp.runtime.model import Backend, Description, Model
 from robertnlp_allennlp.runtime.pipeline import Pipeline
+from robertnlp_allennlp.segmentation.cleaning import clean_word
 
 BUILT_IN = "en"
 BUILT_IN_FOLDER = Path(__file__).parent.parent / "models" / BUILT_IN
@@ -51,7 +52,14 @@ def load_pipeline(
         conventions=conventions,
         additions=members[0].description.additions.overridden(overrides or {}),
         name="+".join(member.description.name for member in members),
+        source=", ".join(map(_short_name, paths)),
     )
+
+
+def _short_name(path: Path) -> str:
+    """Enough to tell models apart, without the folders of the user's machine."""
+    parts = path.absolute().parts[-2 if path.name == model_files.ARCHIVE else -1 :]
+    return clean_word("/".join(parts))
 
 
 def as_list(models: Models) -> list[StrPath]:

@@ -15,13 +15,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 
-import platformdirs
 from tokenizers import Tokenizer
 
 from robertnlp_allennlp.decoding.additions import Additions
 from robertnlp_allennlp.decoding.inventory import Inventory
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.files import replacing
+from robertnlp_allennlp.files import cache_folder, replacing
 from robertnlp_allennlp.network.settings import EncoderShape, NetworkSettings
 from robertnlp_allennlp.runtime.conventions import Conventions
 from robertnlp_allennlp.runtime.model import Description
@@ -123,8 +122,7 @@ def model_folder(path: Path) -> Iterator[Path]:
 
 def _unpacked(archive: Path) -> Path | None:
     """The archive's folder in the user's cache, or `None` where that can't be written to."""
-    cache = Path(os.environ.get("ROBERTNLP_CACHE") or platformdirs.user_cache_path("robertnlp"))
-    cache /= "archives"
+    cache = cache_folder() / "archives"
     with suppress(OSError):
         cache.mkdir(parents=True, exist_ok=True, mode=0o700)
     if not os.access(cache, os.W_OK):

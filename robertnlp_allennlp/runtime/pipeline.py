@@ -7,10 +7,10 @@ from itertools import repeat
 import numpy as np
 
 from robertnlp_allennlp.decoding.additions import Additions
-from robertnlp_allennlp.decoding.edge_labels import PATH
 from robertnlp_allennlp.decoding.graph import GraphDecoder
 from robertnlp_allennlp.decoding.scores import SentenceScores, WordTags
-from robertnlp_allennlp.decoding.tree import decode_tree
+from robertnlp_allennlp.decoding.tree import decode_tree, is_tree
+from robertnlp_allennlp.errors import error_at
 from robertnlp_allennlp.graphs.empty_nodes import expand
 from robertnlp_allennlp.graphs.sentence import ROOT, Sentence, Word
 from robertnlp_allennlp.runtime.batching import run_ahead
@@ -24,13 +24,22 @@ PostHook = Callable[[Sequence[Sentence]], None]
 
 
 class Pipeline:
+    """`name` is the model's own, and `source` says which files it came from."""
+
     def __init__(
-        self, scorer: Scorer, *, conventions: Conventions, additions: Additions, name: str
+        self,
+        scorer: Scorer,
+        *,
+        conventions: Conventions,
+        additions: Additions,
+        name: str,
+        source: str = "",
     ) -> None:
         self.scorer = scorer
         self.conventions = conventions
         self.additions = additions
         self.name = name
+        self.source = source
         self._decode_graph = GraphDecoder(
             labels=scorer.inventory.edges, constraints=conventions.constraints, additions=additions
         )
@@ -83,16 +92,9 @@ class Pipeline:
         given = sentence.words
         sentence.words = self._words(given, scores.tags, decode_tree(scores.arcs))
         if keep_tags:
-            _keep_given(sentence.words, given, scores)
-        if scores.paths and not self.additions.empty_nodes:
-            # Such a pair has no edge, and is the last resort for connecting the graph.
-            scores.edges.probability[scores.edges.label == PATH] = 0
+            _keep_given(sentence, given, scores)
         sentence.edges = self._decode_graph(scores)
-        if self.additions.empty_nodes:
-            expand(sentence)
-        else:
-            for edge in sentence.edges:
-                edge.label = "root" if edge.head == ROOT else edge.label.rpartition(">")[2]
+        expand(sentence)
 
     def _words(self, given: list[Word], tags: WordTags, heads: list[int]) -> list[Word]:
         if not self.additions.morphology:
@@ -125,14 +127,17 @@ class Pipeline:
         ]
 
 
-def _keep_given(words: list[Word], given: list[Word], scores: SentenceScores) -> None:
+def _keep_given(sentence: Sentence, given: list[Word], scores: SentenceScores) -> None:
     """Only what valid CoNLL-U needs and the input lacks stays predicted: UPOS and the tree."""
     has_tree = all(word.head is not None and word.deprel for word in given)
-    for word, own in zip(words, given, strict=True):
+    for word, own in zip(sentence.words, given, strict=True):
         word.lemma, word.xpos, word.feats = own.lemma, own.xpos, own.feats
         word.upos = own.upos or word.upos
         if has_tree:
             word.head, word.deprel = own.head, own.deprel
     if has_tree:
+        heads = [word.head or ROOT for word in given]
+        if not is_tree(heads):
+            raise error_at(sentence.origin, "the HEAD column has a cycle, or not exactly one root")
         scores.arcs = np.full_like(scores.arcs, -np.inf)
-        scores.arcs[[word.head or ROOT for word in given], range(1, len(given) + 1)] = 0
+        scores.arcs[heads, range(1, len(given) + 1)] = 0

@@ -48,12 +48,12 @@ def expand_token(token: str, logits: Floats, edits: Sequence[str]) -> tuple[str,
     The result is empty where no edit that fits the token's characters gives several words.
     """
     fits = np.array([[edit[0] in (COPY, character) for edit in edits] for character in token])
+    fits[-1] &= [not edit.endswith(" ") for edit in edits]
     logits = np.where(fits, logits, -np.inf)
     best = logits.argmax(1)
     if not any(" " in edits[index] for index in best):  # take the boundary that costs least
         cost = logits.max(1, keepdims=True) - logits
         cost[:, [" " not in edit for edit in edits]] = np.inf
-        cost[-1, edits.index(SPLIT)] = np.inf
         character, edit = np.unravel_index(cost.argmin(), cost.shape)
         best[character] = edit if np.isfinite(cost.min()) else best[character]
     words = apply_edits(token, [edits[index] for index in best])

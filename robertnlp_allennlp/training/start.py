@@ -4,7 +4,6 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
-import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
@@ -49,11 +48,10 @@ class Start:
                 inventory=description.inventory,
             )
 
-    @torch.no_grad()
     def copy_into(self, network: Network, inventory: Inventory) -> None:
         """A class that both inventories have keeps its weights, wherever it now stands."""
         old_classes, new_classes = _classes_by_module(self.inventory), _classes_by_module(inventory)
-        for name, target in network.named_parameters():
+        for name, target in network.state_dict().items():
             source, module = self.weights.get(name), name.rpartition(".")[0]
             if source is None:
                 continue
