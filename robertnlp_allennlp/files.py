@@ -1,5 +1,6 @@
 """Reading text files, and writing files that appear whole or not at all."""
 
+import glob
 import io
 import os
 import re
@@ -19,6 +20,7 @@ from robertnlp_allennlp.errors import Origin, UserError, error_at
 StrPath = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_PARTIAL = ".partial-"
 _UNDECODABLE = re.compile("[\udc80-\udcff\0]")
 
 
@@ -63,7 +65,7 @@ def replacing(path: StrPath) -> Iterator[Path]:
     """A scratch path for a file or a folder, moved to `path` if the block ends without an error."""
     target = Path(path).resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = target.with_name(f".partial-{secrets.token_hex(4)}-{target.name}")
+    scratch = target.with_name(f"{_PARTIAL}{secrets.token_hex(4)}-{target.name}")
     try:
         yield scratch
         if target.exists():
@@ -72,6 +74,12 @@ def replacing(path: StrPath) -> Iterator[Path]:
     finally:
         if scratch.is_dir():
             shutil.rmtree(scratch)
+        scratch.unlink(missing_ok=True)
+
+
+def remove_partial(path: Path) -> None:
+    """Remove what killed processes had begun to write for the file `path`."""
+    for scratch in path.parent.glob(f"{_PARTIAL}{'?' * 8}-{glob.escape(path.name)}"):
         scratch.unlink(missing_ok=True)
 
 

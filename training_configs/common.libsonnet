@@ -99,13 +99,19 @@ local small = fast {
     local name = variable('RECIPE', default);
     if name in recipes then recipes[name] else error 'RECIPE is paper, fast or small, not ' + name,
 
-  // Training and development data from UD treebanks, each of which is a style of the model.
-  treebanks(names):: {
-    train_data_path: { [name]: 'ud:%s/train' % name for name in names },
-    validation_data_path: { [name]: 'ud:%s/dev' % name for name in names },
-  },
+  // Data from UD treebanks, each of which is a style of the model. `Latvian-LVTB/dev` trains on the
+  // development split, and so is not validated.
+  treebanks(names)::
+    local parts = [std.split(name, '/') for name in names];
+    {
+      train_data_path: { [each[0]]: 'ud:%s/%s' % (each + ['train'])[:2] for each in parts },
+      validation_data_path: { [each[0]]: 'ud:%s/dev' % each for each in parts if std.length(each) == 1 },
+    },
 
   language(code, treebank, paper_changes={})::
     local chosen = variable('TREEBANK', treebank);
-    self.recipe('paper', paper_changes) + self.treebanks([chosen]) + { name:: chosen, language:: code },
+    self.recipe('paper', paper_changes) + self.treebanks([chosen]) + {
+      name:: std.split(chosen, '/')[0],
+      language:: code,
+    },
 }

@@ -5,6 +5,6 @@ local names = common.variable('TREEBANKS', error 'set TREEBANKS, such as Tamil-T
 
 common.fast + common.treebanks(std.split(names, ',')) + {
   name:: 'multilingual',
-  epochs:: 10,
+  epochs:: 6,
   data_loader+: { batch_wordpieces: 3000, balance: 0.5 },
 }

@@ -42,7 +42,8 @@ class Network(nn.Module):
         width, dropout = shape.width * (1 + settings.last_wordpiece), settings.classifier_dropout
         self.encoder = Encoder(shape, settings, styles=len(inventory.styles))
         self.mix = LayerMix(layers=shape.layers + 1, dropout=settings.layer_dropout)
-        self.root = nn.Parameter(torch.randn(1, width) * 0.5)
+        self.root = nn.Parameter(torch.empty(1, width))
+        nn.init.normal_(self.root, std=0.5)
         self.dropout = Dropout(settings.output_dropout)
 
         classes = len(inventory.edges)

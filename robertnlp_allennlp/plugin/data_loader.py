@@ -23,7 +23,7 @@ from robertnlp_allennlp.training.examples import Example, ExampleMaker
 from robertnlp_allennlp.training.steps import StepMaker, StepSettings
 
 CPU_BUDGET = Budget(pieces=1536, pairs=100_000)
-GPU_BUDGET = Budget(pieces=4096, pairs=500_000)
+GPU_BUDGET = Budget(pieces=6144, pairs=750_000)
 
 
 def _rank_and_processes() -> tuple[int, int]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tqdm import tqdm
 
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.files import STANDARD_STREAM, refuse_overwriting
+from robertnlp_allennlp.files import STANDARD_STREAM, refuse_overwriting, remove_partial
 from robertnlp_allennlp.runtime.corpus_files import FileOptions, parse_files
 from robertnlp_allennlp.runtime.parser import Parser
 
@@ -55,6 +55,7 @@ class Worker:
         """What went wrong with this file, if anything. It doesn't stop the other files."""
         parser = self._parser = self._parser or self._load()
         parser.unparsed = 0
+        remove_partial(job.output)
         try:
             parse_files(parser, [job.source], job.output, self._options)
         except UserError as error:

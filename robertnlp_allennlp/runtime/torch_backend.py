@@ -1,10 +1,12 @@
 """Runs the network in PyTorch."""
 
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.network.network import Network
@@ -28,8 +30,17 @@ def choose_device(name: str | None) -> torch.device:
     return device
 
 
+class _NoRandomValues(TorchFunctionMode):
+    """Skips drawing weights that are about to be loaded. On `meta`, it imports 800 modules."""
+
+    def __torch_function__(
+        self, func: Any, types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        return None if func is nn.init.normal_ else func(*args, **(kwargs or {}))
+
+
 def load_network(description: Description, weights: Path, checkpoint: str | None = None) -> Network:
-    with torch.device("meta"):
+    with torch.device("meta"), _NoRandomValues():
         network = Network(description.shape, description.settings, description.inventory)
     state = load_file(weights)
     if checkpoint:

@@ -1,0 +1,10 @@
+// XLM-R base on English-EWT.
+local common = import 'common.libsonnet';
+
+common.fast + common.treebanks(['English-EWT']) + {
+  name:: 'English-EWT',
+  language:: 'en',
+  epochs:: 20,
+  model+: { network+: { segmenter_layers: 8 } },
+  data_loader+: { batch_wordpieces: 2000 },
+}
