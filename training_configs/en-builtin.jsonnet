@@ -5,7 +5,7 @@ common.small + common.treebanks(['English-EWT']) + {
   name:: 'English-EWT',
   language:: 'en',
   epochs:: 40,
-  rate:: 4e-4,
+  rate:: 5e-4,
   model+: { network+: { segmenter_layers: 6 } },
-  data_loader+: { batch_wordpieces: 2000 },
+  data_loader+: { batch_wordpieces: 3000 },
 }

@@ -5,6 +5,9 @@ local names = common.variable('TREEBANKS', error 'set TREEBANKS, such as Tamil-T
 
 common.fast + common.treebanks(std.split(names, ',')) + {
   name:: 'multilingual',
-  epochs:: 6,
+  encoder:: 'FacebookAI/xlm-roberta-large',
+  epochs:: 5,
+  rate:: 5e-5,
+  head_rate:: 1e-3,
   data_loader+: { batch_wordpieces: 3000, balance: 0.5 },
 }

@@ -1,6 +1,7 @@
 """The `robertnlp` command. Each subcommand is a module with `configure` and `run`."""
 
 import argparse
+import gc
 import logging
 import os
 import signal
@@ -11,6 +12,7 @@ from importlib import import_module
 from robertnlp_allennlp import __version__
 from robertnlp_allennlp.errors import UserError
 
+COLLECTION_THRESHOLD = 200_000
 SUBCOMMANDS = {
     "parse": "parse text into graphs",
     "score": "score a system's file against a gold file",
@@ -26,6 +28,8 @@ SUBCOMMANDS = {
 def run_guarded(program: str, action: Callable[[], int | None]) -> int:
     """Run a command's work, and turn what a user can mend into one line and an exit status."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a kill cleans up like Ctrl-C
+    # Sentences hold no cycles, so the collector need not look for them every 700 objects.
+    gc.set_threshold(COLLECTION_THRESHOLD)
     try:
         return action() or 0
     except BrokenPipeError:

@@ -67,9 +67,9 @@ class GraphDecoder:
 
     def _limit_paths(self, present: Mask, label: Integers, confidence: Floats) -> None:
         """No real sentence has this many paths, and their empty nodes would run out of ids."""
-        paths = np.flatnonzero(present & (label == PATH))
         most = PATHS_PER_WORD * len(present) * self._empty_nodes
-        if len(paths) > most:
+        if np.count_nonzero(present) > most:
+            paths = np.flatnonzero(present & (label == PATH))
             present.flat[paths[np.argsort(-confidence.flat[paths])[most:]]] = False
 
     @staticmethod

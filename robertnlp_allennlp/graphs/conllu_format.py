@@ -113,19 +113,21 @@ def _split_row(line: str) -> list[str]:
     return [cell.strip(" ") for cell in row] if " " in line else row
 
 
+def _value(cell: str) -> str | None:
+    return None if cell == "_" else cell or None
+
+
 def _add_row(sentence: Sentence, row: list[str], layer: Layer) -> list[NodeId]:
     """Add one line's word, token or empty node to `sentence`, and return the ids it refers to."""
     node, form, count = _parse_id(row[0]), row[1], len(sentence.words)
     if not form:
         raise UserError("the FORM column is empty")
-    lemma, upos, xpos, feats, head, deprel, deps, misc = [
-        None if cell == "_" else cell or None for cell in row[2:]
-    ]
+    misc = _value(row[9])
     if isinstance(node, range):
         covered = sentence.multiword_tokens[-1].last if sentence.multiword_tokens else 0
         if node.start != count + 1 or node.start <= covered or node[-1] <= node.start:
             raise UserError(f"the multiword token {row[0]} can't follow word {count}")
-        feats = None if layer == "words" else feats
+        feats = None if layer == "words" else _value(row[5])
         sentence.multiword_tokens.append(MultiwordToken(node.start, node[-1], form, feats, misc))
         return [node[-1]]
     word = Word(node, form, misc=misc)
@@ -142,7 +144,9 @@ def _add_row(sentence: Sentence, row: list[str], layer: Layer) -> list[NodeId]:
         return []
     if layer == "words":
         return []
-    word.lemma, word.upos, word.xpos, word.feats, word.deprel = lemma, upos, xpos, feats, deprel
+    word.lemma, word.upos, word.xpos, word.feats, head, word.deprel, deps = [
+        _value(cell) for cell in row[2:9]
+    ]
     references: list[NodeId] = []
     if head is not None:
         if not isinstance(parent := _parse_id(head), int):

@@ -1,5 +1,6 @@
 """The steps of each epoch, and the development data, as AllenNLP data loaders."""
 
+from dataclasses import replace
 from typing import Any, Dict, Iterator, List, Optional
 
 import numpy as np
@@ -90,6 +91,7 @@ class StepLoader(DataLoader):
             for style, treebank in enumerate(model.corpus.treebanks.values())
             for sentence in treebank
         ]
+        model.description = replace(model.description, segments=self._settings.passage_share > 0)
         if self._teacher:
             self._teacher.teach(examples, make, inventory.edges)
         self._steps = StepMaker(examples, model.inputs, self._settings, inventory.edits)

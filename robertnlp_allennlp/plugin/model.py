@@ -92,6 +92,7 @@ class EnhancedUDModel(Model):
             settings=settings,
             additions=self.corpus.additions,
             inventory=self.corpus.inventory,
+            segments=True,
         )
         self.inputs = self.description.input_builder(start.wordpieces)
         self.network = Network(start.shape, settings, self.corpus.inventory)

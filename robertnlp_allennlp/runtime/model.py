@@ -36,6 +36,7 @@ class Description:
     settings: NetworkSettings
     additions: Additions
     inventory: Inventory
+    segments: bool  # whether its segmenter was trained
 
     def input_builder(self, wordpieces: Wordpieces) -> InputBuilder:
         characters = self.inventory.characters

@@ -77,6 +77,7 @@ def read_parts(folder: Path) -> tuple[Description, Wordpieces]:
     description = Description(
         name=" ".join(stored["name"].split()),
         language=stored["language"],
+        segments=stored["segments"],
         shape=EncoderShape(**stored["shape"]),
         settings=NetworkSettings(**stored["settings"]),
         additions=Additions(**stored["additions"]),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from robertnlp_allennlp.decoding.scores import Floats
+from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.runtime.batching import plan_batches, run_ahead
 from robertnlp_allennlp.runtime.model import Model
 from robertnlp_allennlp.segmentation.boundaries import FIRST_EDIT, decode_boundaries
@@ -43,6 +44,8 @@ class ModelSegmenter:
         self._model = model
 
     def segment(self, passages: Sequence[str]) -> list[list[SentenceSpans]]:
+        if passages and not self._model.description.segments:
+            raise UserError("the model was trained without a segmenter, so it needs given words")
         habits, edits = self._model.conventions.habits, self._model.inventory.edits
         return [
             decode_boundaries(passage, logits, habits=habits, edits=edits)

@@ -13,7 +13,7 @@ from allennlp.commands.train import TrainModel
 from allennlp.common.util import import_module_and_submodules
 from tiny_encoder import MEMORIZE
 
-from robertnlp_allennlp import Parser
+from robertnlp_allennlp import Parser, UserError
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.scoring import score
 from robertnlp_allennlp.plugin.train_command import read_config
@@ -109,6 +109,13 @@ def test_reduced_precision_learns(train_here, tmp_path, precision):
 def test_the_time_limit_stops_training(train_here, tmp_path):
     train_here(CUSTOM, {"trainer.max_hours": 1e-9}, EPOCHS=5)
     assert metrics(tmp_path)["epoch"] == 0 and (tmp_path / "model.tar.gz").exists()
+
+
+def test_a_model_without_a_segmenter_refuses_raw_text(train_here, tmp_path):
+    train_here(CUSTOM, {"data_loader.passage_share": 0})
+    assert Parser.load(tmp_path).parse_words(["We", "left"]).edges
+    with pytest.raises(UserError, match="without a segmenter"):
+        Parser.load(tmp_path)("We left.")
 
 
 def test_a_user_chooses_the_style(train_here, fixtures, tmp_path):
