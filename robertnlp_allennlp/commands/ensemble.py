@@ -12,7 +12,7 @@ from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.labels.relexicalizer import Relexicalizer
 from robertnlp_allennlp.labels.scheme import LabelScheme
 from robertnlp_allennlp.runtime import model_files
-from robertnlp_allennlp.runtime.loading import BUILT_IN, is_ensemble, model_path
+from robertnlp_allennlp.runtime.loading import BUILT_IN, is_ensemble, members_of, model_path
 from robertnlp_allennlp.treebanks import resolve
 
 
@@ -34,8 +34,9 @@ def run(options: argparse.Namespace) -> int:
         raise UserError(f"{output}: the name of an ensemble's file ends in .json")
     descriptions = []
     for member in options.members:
-        with model_files.model_folder(model_path(member)) as folder:
-            descriptions.append(model_files.read_parts(folder)[0])
+        for path in members_of(model_path(member), within=(output.resolve(),)):
+            with model_files.model_folder(path) as folder:
+                descriptions.append(model_files.read_parts(folder)[0])
     home = output.resolve().parent
     listing = {
         "format_version": model_files.FORMAT_VERSION,

@@ -19,6 +19,8 @@ from robertnlp_allennlp.runtime.sources import format_of, read_json_lines
 from robertnlp_allennlp.training.corpus import require_graphs
 from robertnlp_allennlp.treebanks import resolve
 
+PREDICTOR_ARGUMENTS = {"keep_tags", "segmenter", "style"}
+
 
 def _adapt(subparser: argparse.ArgumentParser) -> argparse.ArgumentParser:
     flags = subparser._option_string_actions
@@ -55,6 +57,8 @@ def predict(options: argparse.Namespace) -> int:
         extra = dict(json.loads(options.predictor_args.strip() or "{}"))
     except (TypeError, ValueError):
         raise UserError("--predictor-args takes a JSON object") from None
+    if not options.predictor and not extra.keys() <= PREDICTOR_ARGUMENTS:
+        raise UserError(f"--predictor-args takes {', '.join(sorted(PREDICTOR_ARGUMENTS))}")
     predictor, source = _load(options, options.predictor, **extra), options.input_file
     results: Iterator[str]
     if options.use_dataset_reader or format_of(source) == "conllu":
@@ -84,8 +88,8 @@ class EvaluateCommand(Evaluate):
 def evaluate(options: argparse.Namespace) -> None:
     """With several sources, separated by commas, each metric's name starts with its source's."""
     sources = options.input_file.split(",")
-    files = [resolve(source) for source in sources]
-    inputs = [options.archive_file, *(path for paths in files for path in paths)]
+    files = (path for source in sources for path in resolve(source, need_deps=False))
+    inputs = [options.archive_file, *files]
     automatic = options.auto_names
     metric_files = _names(options.output_file, sources, automatic in ("METRICS", "ALL"), ".outputs")
     parse_files = _names(
@@ -93,10 +97,8 @@ def evaluate(options: argparse.Namespace) -> None:
     )
     predictor = _load(options)
     report: Dict[str, float] = {}
-    for source, paths, metric_file, parse_file in zip(
-        sources, files, metric_files, parse_files, strict=True
-    ):
-        gold = [sentence for path in paths for sentence in read_conllu(path)]
+    for source, metric_file, parse_file in zip(sources, metric_files, parse_files, strict=True):
+        gold = [each["sentence"].metadata for each in predictor._dataset_reader.read(source)]
         require_graphs(gold)
         parsed = list(tqdm(predictor.predict_sentences(gold), total=len(gold), disable=None))
         metric = ElasMetric()

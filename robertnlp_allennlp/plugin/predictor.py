@@ -66,9 +66,12 @@ class EnhancedUDPredictor(Predictor):
             None if cuda_device is None else "cpu" if cuda_device < 0 else f"cuda:{cuda_device}"
         )
         loading = LoadOptions(device=device, style=style, checkpoint=weights_file)
-        model = LoadedModel(archive_path, loading, _additions(overrides))
+        given = parse_overrides(overrides) if isinstance(overrides, str) else overrides
+        changes = Params(given).as_flat_dict()
+        reader = EnhancedUDReader(basic_trees=changes.pop("dataset_reader.basic_trees", False))
+        model = LoadedModel(archive_path, loading, _additions(changes))
         chosen = Predictor.by_name(predictor_name) if predictor_name else cls
-        return chosen(model, EnhancedUDReader(), **options)
+        return chosen(model, reader, **options)
 
     def post_hook(self, sentences: Sequence[Sentence]) -> None:
         """Runs on each batch of decoded graphs, and puts markers in place of their placeholders."""
@@ -88,7 +91,11 @@ class EnhancedUDPredictor(Predictor):
         return [sentence.to_json() | {"conllu": sentence.to_conllu()} for sentence in parsed]
 
     def dump_line(self, outputs: JsonDict) -> str:
-        return outputs.get("conllu") or json.dumps(outputs, ensure_ascii=False) + "\n"
+        if "conllu" in outputs:
+            return outputs["conllu"]
+        # The input's own keys come back, and a lone surrogate in them can only stay an escape.
+        line = json.dumps(outputs, ensure_ascii=False) + "\n"
+        return line.encode("utf-8", "backslashreplace").decode("utf-8")
 
     def predict_sentences(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         return with_metadata(self.parser.parse_sentences(sentences, keep_tags=self.keep_tags))
@@ -121,9 +128,7 @@ class EnhancedUDPredictor(Predictor):
             current = []
 
 
-def _additions(overrides: Union[str, Dict[str, Any]]) -> Dict[str, Any]:
-    given = parse_overrides(overrides) if isinstance(overrides, str) else overrides
-    flat = Params(given).as_flat_dict()
+def _additions(flat: Dict[str, Any]) -> Dict[str, Any]:
     for key in flat:
         if not key.startswith(ADDITIONS):
             raise UserError(f"can't override {key}: a trained model takes only {ADDITIONS}NAME")

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from functools import partial
+from itertools import chain
 
 from tqdm import tqdm
 
@@ -13,8 +14,6 @@ from robertnlp_allennlp.graphs.metadata import with_metadata
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.runtime.parser import Parser
 from robertnlp_allennlp.runtime.sources import read_sentences
-
-LANGUAGE_SAMPLE = 60  # sentences at the start of each file
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +28,8 @@ def parse_files(
     parser: Parser, inputs: Sequence[StrPath], output: StrPath | None, options: FileOptions
 ) -> None:
     """Stream the inputs, in order, into `output`, which appears whole or not at all."""
-    given = chain.from_iterable(_checked(parser, path, options) for path in inputs)
+    read = partial(read_sentences, format=options.input_format, keep_tags=options.keep_tags)
+    given = chain.from_iterable(parser.checked(read(path, parser.segmenter)) for path in inputs)
     parsed = with_metadata(parser.parse_sentences(given, keep_tags=options.keep_tags))
     model = f"{parser.name} ({parser.pipeline.source})"
     hidden = None if options.progress is None else not options.progress
@@ -40,15 +40,6 @@ def parse_files(
             for sentence, text in _formatted(parsed, model, options.output_format):
                 stream.write(text)
                 progress.update(len(sentence.words))
-
-
-def _checked(parser: Parser, path: StrPath, options: FileOptions) -> Iterator[Sentence]:
-    sentences = read_sentences(
-        path, parser.segmenter, format=options.input_format, keep_tags=options.keep_tags
-    )
-    sample = list(islice(sentences, LANGUAGE_SAMPLE))
-    parser.check_language(sample)
-    return chain(sample, sentences)
 
 
 def _formatted(

@@ -94,6 +94,8 @@ def _run_on_ray(
 ) -> Iterator[str | None]:
     """Ray restarts a worker that dies, and gives it its file again."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    if address == "local":  # or else it listens to the network, for other machines to join
+        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
     try:
         import ray
     except ImportError:

@@ -1,7 +1,8 @@
 """Several models as one: equation 6 of the paper."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -29,14 +30,19 @@ class Ensemble:
         )
 
     def start(self, batch: Sequence[Forms], *, reduce: bool = True) -> Pending[Arrays]:
+        """The members work at once, except on a sentence so long that memory matters more."""
+        started = (member.start(batch, reduce=False) for member in self._members)
+        is_long = max(map(len, batch)) ** 2 > self.first.backend.budget.pairs
+        return partial(self._merge, started if is_long else list(started), reduce)
+
+    def _merge(self, started: Iterable[Pending[Arrays]], reduce: bool) -> Arrays:
         merged: Arrays = {}
-        for member, columns in zip(self._members, self._columns, strict=True):
-            outputs = member.start(batch, reduce=False)()  # one at a time, to bound memory
+        for member, columns, wait in zip(self._members, self._columns, started, strict=True):
+            outputs = wait()
             if not merged:
                 shape = (*outputs["edges"].shape[:-1], len(self.inventory.edges))
                 merged = outputs | {"edges": np.zeros(shape, np.float32)}
             merged["edges"][..., columns] += outputs["edges"] / len(self._members)
             if member is self._namer and "paths" in outputs:
                 merged["paths"] = outputs["paths"]
-        result = reduced(merged) if reduce else merged
-        return lambda: result
+        return reduced(merged) if reduce else merged

@@ -10,22 +10,26 @@ from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.labels.lemmas import Lemmatizer
 
 SAMPLE_WORDS = 1000
-_LATIN = regex.compile(r"\p{Latin}")
-_LETTER = regex.compile(r"\p{L}")
+KNOWN_SHARE = 0.7  # English text has more of its words than this in the lexicon, nearly always
+CLEAR_LEAD = 20.0  # in log-probability, of the identifier's best language over English
+_WORD = regex.compile(r"[\p{L}\p{M}]{1,100}")
 
 
 def is_clearly_foreign(forms: Sequence[str], lexicon: Lemmatizer) -> bool:
-    """Mostly in another script, or mostly lowercase words that the English lexicon lacks.
+    """Both the English lexicon and a language identifier must say so.
 
-    Capitalized words may be names, and words of one or two letters occur in any language. The
-    fewer words there are, the more of them must be unknown.
+    The identifier is slow to load, and is seldom needed for English. Capitalized words may be names
+    in any language, so they alone prove nothing.
     """
-    text = " ".join(forms)
-    if len(_LETTER.findall(text)) > 2 * len(_LATIN.findall(text)):
-        return True
-    telling = {form for form in forms if 2 < len(form) < 30 and form.isalpha() and form.islower()}
-    known = sum(map(lexicon.knows, telling))
-    return known + 1 < 0.4 * len(telling)
+    words = [form for form in forms if _WORD.fullmatch(form)]
+    unknown = [word for word in words if not lexicon.knows(word)]
+    if len(unknown) <= (1 - KNOWN_SHARE) * len(words) or all(w[0].isupper() for w in unknown):
+        return False
+
+    import py3langid
+
+    ranking = py3langid.rank(" ".join(words)[:5000])
+    return ranking[0][1] - dict(ranking)["en"] > CLEAR_LEAD
 
 
 def refuse_other_languages(sentences: Sequence[Sentence], lexicon: Lemmatizer) -> None:

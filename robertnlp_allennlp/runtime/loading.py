@@ -41,10 +41,9 @@ def load_pipeline(
         raise UserError("no model was given")
     if options.threads is not None and options.threads < 1:
         raise UserError(f"the number of threads must be at least 1, not {options.threads}")
-    listed = [read_ensemble(path) if is_ensemble(path) else ([path], None) for path in paths]
-    members = [load_model(member, options) for members, _ in listed for member in members]
+    members = [load_model(member, options) for path in paths for member in members_of(path)]
     conventions = members[0].conventions
-    if transducer := listed[0][1]:
+    if transducer := is_ensemble(paths[0]) and read_ensemble(paths[0])[1]:
         with model_files.model_folder(transducer) as folder:
             conventions = replace(conventions, relexicalizer=Relexicalizer.load(folder))
     return Pipeline(
@@ -72,6 +71,16 @@ def model_path(model: StrPath) -> Path:
 
 def is_ensemble(path: Path) -> bool:
     return path.suffix == ".json"
+
+
+def members_of(path: Path, within: tuple[Path, ...] = ()) -> list[Path]:
+    """The single models that `path` stands for."""
+    if not is_ensemble(path):
+        return [path]
+    if path.resolve() in within:
+        raise UserError(f"{path}: the ensemble contains itself")
+    listed, _ = read_ensemble(path)
+    return [each for member in listed for each in members_of(member, (*within, path.resolve()))]
 
 
 def read_ensemble(path: Path) -> tuple[list[Path], Path | None]:

@@ -11,6 +11,7 @@ from robertnlp_allennlp.runtime.inputs import Arrays
 from robertnlp_allennlp.runtime.model import reduced
 from robertnlp_allennlp.runtime.model_files import GRAPHS
 
+LONG_SENTENCE = 300  # words; the scores of many such sentences at once would take gigabytes
 MOST_THREADS = 16  # one Python thread can't decode for more
 
 
@@ -27,6 +28,7 @@ class OnnxBackend:
         threads = threads or min(cores or 1, MOST_THREADS)
         self.lookahead = 2 * threads if threads > 1 else 0
         self._pool = ThreadPoolExecutor(threads)
+        self._one_at_a_time = ThreadPoolExecutor(1)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # no two batches have one shape
@@ -37,7 +39,9 @@ class OnnxBackend:
         }
 
     def parse(self, inputs: Arrays, *, reduce: bool) -> Pending[Arrays]:
-        return self._pool.submit(self._run, "parse", inputs, reduce).result
+        is_long = inputs["nodes"].shape[1] > LONG_SENTENCE
+        pool = self._one_at_a_time if is_long else self._pool
+        return pool.submit(self._run, "parse", inputs, reduce).result
 
     def segment(self, inputs: Arrays) -> Pending[Arrays]:
         return self._pool.submit(self._run, "segment", inputs, False).result

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import chain, groupby, islice
 from typing import Any
 
 from robertnlp_allennlp.errors import Origin, error_at
@@ -19,6 +19,7 @@ from robertnlp_allennlp.segmentation.spans import Segmenter
 
 logger = logging.getLogger(__name__)
 
+LANGUAGE_SAMPLE = 60  # sentences
 _SPACE_BETWEEN_WORDS = re.compile(r"\S\s+[^\s\d]|[^\s\d]\s+\S")  # not the one in `10 000`
 
 
@@ -81,8 +82,7 @@ class Parser:
 
     def parse_words(self, words: Sequence[str]) -> Sentence:
         """Parse one sentence that is already split into words."""
-        given = [sentence_from_words(words)]
-        self.check_language(given)
+        given = self.checked([sentence_from_words(words)])
         return next(with_metadata(self.parse_sentences(given)))
 
     def parse_texts(self, texts: Iterable[str]) -> Iterator[list[Sentence]]:
@@ -113,6 +113,13 @@ class Parser:
         if self._only_english:
             refuse_other_languages(sentences, self.pipeline.conventions.lemmatizer)
 
+    def checked(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        """The sentences of one input, once the language of the first ones has been checked."""
+        rest = iter(sentences)
+        sample = list(islice(rest, LANGUAGE_SAMPLE))
+        self.check_language(sample)
+        yield from chain(sample, rest)
+
     def _parse_documents(self, texts: Iterable[str]) -> Iterator[list[Sentence]]:
         read = done = 0
 
@@ -122,12 +129,11 @@ class Parser:
                 read += 1
                 yield text
 
-        parsed = self.parse_sentences(self.segment(counted()))
+        parsed = self.parse_sentences(self.checked(self.segment(counted())))
         for document, group in groupby(parsed, lambda sentence: sentence.document):
             yield from ([] for _ in range(done, document))  # blank texts have no sentences
-            sentences, done = list(group), document + 1
-            self.check_language(sentences)
-            yield sentences
+            done = document + 1
+            yield list(group)
         yield from ([] for _ in range(done, read))
 
 

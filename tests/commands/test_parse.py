@@ -165,11 +165,16 @@ def test_ray_gives_the_same_files_though_a_worker_is_killed(parse, tiny_export, 
     with psutil.Popen(command, stderr=subprocess.PIPE) as process:
         with pipe.open("w"):  # returns once a worker reads
             (worker,) = [each for each in process.children(recursive=True) if reads(each, pipe)]
+            sockets = [
+                s for each in process.children(recursive=True) for s in each.net_connections()
+            ]
+            listening = {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN}
             (tmp_path / "text").write_text(INPUTS["a.txt"])
             (tmp_path / "text").replace(pipe)
             worker.kill()
         _, errors = process.communicate(timeout=120)
     assert process.returncode == 0, errors
+    assert listening and listening <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
     expected = {path.name: path.read_text() for path in (tmp_path / "here").iterdir()}
     expected["late.conllu"] = expected["txt.conllu"]
     assert {path.name: path.read_text() for path in (tmp_path / "ray").iterdir()} == expected

@@ -33,10 +33,11 @@ def test_conllu_keeps_its_comments_and_evaluate_agrees_with_score(
 def test_json_lines_give_one_result_each_with_an_exported_model(allennlp, tiny_export):
     records = [{"words": ["Zoë", "left"], "id": 7}, {"text": ""}, {"text": TEXT}, {"text": " "}]
     lines = "\n\n".join(json.dumps(record, ensure_ascii=False) for record in records)
+    lines += '\n{"text": "", "id": "\\ud800"}'
     printed = allennlp("predict", tiny_export, "-", *PLUGIN, stdin=lines, env=ASCII_LOCALE).stdout
     words, *texts = map(json.loads, printed.splitlines())
     assert words["id"] == 7 and words["text"] == "Zoë left" and words["words"][0]["misc"] is None
-    assert [len(text["sentences"]) for text in texts] == [0, 2, 0]
+    assert [len(text["sentences"]) for text in texts] == [0, 2, 0, 0]
     assert {"head": 3, "dependent": 7, "label": "obl:at"}.items() <= texts[1]["sentences"][0][
         "edges"
     ][6].items()

@@ -137,6 +137,17 @@ def test_an_ensemble_averages_by_label_name(tiny_archive):
         np.testing.assert_allclose(averaged[..., column], sum(shares) / 2, atol=1e-6)
 
 
+def test_an_ensemble_may_list_another_but_not_itself(tiny_export, tmp_path):
+    (tmp_path / "inner.json").write_text(json.dumps({"members": [str(tiny_export)] * 2}))
+    (tmp_path / "outer.json").write_text(json.dumps({"members": ["inner.json", str(tiny_export)]}))
+    alone, nested = Parser.load(tiny_export), Parser.load(tmp_path / "outer.json")
+    assert nested.name.count("+") == 2
+    assert nested.parse_words(WORDS * 30) == alone.parse_words(WORDS * 30)
+    (tmp_path / "inner.json").write_text(json.dumps({"members": ["outer.json"]}))
+    with pytest.raises(UserError, match="contains itself"):
+        Parser.load(tmp_path / "outer.json")
+
+
 def test_an_ensemble_file_mixes_kinds_moves_and_has_its_own_transducer(
     robertnlp, tiny_archive, tiny_export, fixtures, tmp_path
 ):
