@@ -16,8 +16,8 @@ class Additions:
     empty_nodes: bool = True
     morphology: bool = True
     lemma_markers: bool = True
-    tree_bonus: float = 1.0
-    edge_bias: float = 0.0
+    tree_bonus: float = 4.0
+    edge_bias: float = -1.0
     transducer: bool = True  # in the paper too; off, it gives the paper's "heuristic" system
 
     @property

@@ -34,7 +34,8 @@ class GraphDecoder:
         """An edge is kept where `P(label) exp(tree_bonus P(arc) + edge_bias) > P(no edge)`."""
         label, confidence = scores.edges.label, scores.edges.probability
         if self._tree_bonus:
-            confidence = confidence * np.exp(self._tree_bonus * np.exp(scores.arcs))
+            arcs = scores.arcs if scores.mean_arcs is None else scores.mean_arcs
+            confidence = confidence * np.exp(self._tree_bonus * np.exp(arcs))
         present = confidence > scores.edges.no_edge * self._threshold
         present[:, ROOT] = False
         np.fill_diagonal(present, False)

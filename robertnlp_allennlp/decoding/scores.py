@@ -51,9 +51,13 @@ class WordTags:
 
 @dataclass(slots=True)
 class SentenceScores:
-    """`arcs[head, dependent]` is the log-probability of an edge of the basic tree."""
+    """`arcs[head, dependent]` is the log-probability of an edge of the basic tree.
+
+    An ensemble's `arcs` are its first member's, and its `mean_arcs` are those of all its members.
+    """
 
     edges: BestEdges
     arcs: Floats
     tags: WordTags
     paths: PathScores | None
+    mean_arcs: Floats | None = None

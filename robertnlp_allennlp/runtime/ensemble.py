@@ -37,12 +37,15 @@ class Ensemble:
 
     def _merge(self, started: Iterable[Pending[Arrays]], reduce: bool) -> Arrays:
         merged: Arrays = {}
+        arcs = []
         for member, columns, wait in zip(self._members, self._columns, started, strict=True):
             outputs = wait()
             if not merged:
                 shape = (*outputs["edges"].shape[:-1], len(self.inventory.edges))
                 merged = outputs | {"edges": np.zeros(shape, np.float32)}
             merged["edges"][..., columns] += outputs["edges"] / len(self._members)
+            arcs.append(outputs["arcs"])
             if member is self._namer and "paths" in outputs:
                 merged["paths"] = outputs["paths"]
+        merged["mean_arcs"] = np.logaddexp.reduce(arcs) - np.float32(np.log(len(arcs)))
         return reduced(merged) if reduce else merged

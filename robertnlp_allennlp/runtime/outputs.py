@@ -38,5 +38,6 @@ def sentence_scores(
             outputs["arcs"][square],
             WordTags(**{column: values[start:end] for column, values in columns.items()}),
             paths,
+            outputs["mean_arcs"][square] if "mean_arcs" in outputs else None,
         )
         start = end

@@ -139,5 +139,5 @@ def _keep_given(sentence: Sentence, given: list[Word], scores: SentenceScores) -
         heads = [word.head or ROOT for word in given]
         if not is_tree(heads):
             raise error_at(sentence.origin, "the HEAD column has a cycle, or not exactly one root")
-        scores.arcs = np.full_like(scores.arcs, -np.inf)
+        scores.arcs, scores.mean_arcs = np.full_like(scores.arcs, -np.inf), None
         scores.arcs[heads, range(1, len(given) + 1)] = 0

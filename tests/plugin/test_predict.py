@@ -43,18 +43,18 @@ def test_json_lines_give_one_result_each_with_an_exported_model(allennlp, tiny_e
     ][6].items()
 
 
+OURS = "from robertnlp_allennlp import EnhancedUDPredictor"
+STOCK = "from allennlp.predictors import Predictor"
+
+
 @pytest.mark.parametrize(
-    "imports",
-    [
-        "import allennlp.predictors; from robertnlp_allennlp import EnhancedUDPredictor as Predictor",
-        "from robertnlp_allennlp import EnhancedUDPredictor; from allennlp.predictors import Predictor",
-    ],
+    "load",
+    [f"{STOCK}; {OURS}; chosen = EnhancedUDPredictor", f"{OURS}; {STOCK}; chosen = Predictor"],
 )
-def test_from_path_in_either_import_order(imports, tiny_archive):
-    code = f"{imports}; import sys; p = Predictor.from_path(sys.argv[1]); print(p.predict_json({{'text': {TEXT!r}}}))"
-    assert "obl:at" in subprocess.check_output(
-        [sys.executable, "-c", code, tiny_archive], text=True
-    )
+def test_from_path_in_either_import_order(load, tiny_archive):
+    predict = "print(chosen.from_path(sys.argv[1]).predict_json({'text': sys.argv[2]}))"
+    command = [sys.executable, "-c", f"import sys; {load}; {predict}", tiny_archive, TEXT]
+    assert "obl:at" in subprocess.check_output(command, text=True)
 
 
 def test_single_and_batch_calls_agree_with_the_parser(tiny_archive, fixtures):

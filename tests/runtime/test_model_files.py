@@ -131,6 +131,8 @@ def test_an_ensemble_averages_by_label_name(tiny_archive):
 
     ensemble = Ensemble([first, second])
     (averaged,) = ensemble.start([WORDS], reduce=False)()["edges"]
+    outputs = ensemble.start([WORDS])()
+    np.testing.assert_allclose(np.exp(outputs["mean_arcs"]), np.exp(outputs["arcs"]), atol=1e-5)
     assert set(ensemble.inventory.edges) == {*names, *renamed}
     for column, name in enumerate(ensemble.inventory.edges):
         shares = [own[..., labels.index(name)] for labels in (names, renamed) if name in labels]
