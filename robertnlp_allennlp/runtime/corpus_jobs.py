@@ -103,8 +103,8 @@ def _run_on_ray(
             "--ray needs the `ray` extra: pip install 'robertnlp_allennlp[ray]'"
         ) from None
 
-    local = {"include_dashboard": False} if address == "local" else {}
-    ray.init(address, logging_level=logging.ERROR, **local)
+    dashboard = False if address == "local" else None
+    ray.init(address, logging_level=logging.ERROR, include_dashboard=dashboard)
     try:
         have = ray.cluster_resources()
         count = min(int(have.get(kind, 0) // need) for kind, need in needs.items() if need)
