@@ -17,7 +17,7 @@ class Additions:
     morphology: bool = True
     lemma_markers: bool = True
     tree_bonus: float = 4.0
-    edge_bias: float = -1.0
+    edge_bias: float = -2.0
     transducer: bool = True  # in the paper too; off, it gives the paper's "heuristic" system
 
     @property

@@ -119,14 +119,13 @@ class GoldLoader(DataLoader):
     """
 
     def __init__(self, reader: DatasetReader, data_path: Any, styles: List[str]) -> None:
-        rank, processes = _rank_and_processes()
-        self._gold: Dict[str, List[Sentence]] = {}
+        self.treebanks: Dict[str, List[Sentence]] = {}
         for style, sentences in by_style(reader.read(data_path)).items():
             style = styles[0] if style == DEFAULT_STYLE else style
             if style not in styles:
                 raise UserError(f"no training data has the style {style}, only {', '.join(styles)}")
             require_graphs(sentences)
-            self._gold[style] = sentences[rank::processes]
+            self.treebanks[style] = sentences
 
     def set_target_device(self, device: torch.device) -> None:
         """Sentences are no tensors, and stay where they are."""
@@ -135,4 +134,5 @@ class GoldLoader(DataLoader):
         return 1
 
     def __iter__(self) -> Iterator[Dict[str, Any]]:
-        yield {"gold": self._gold}
+        rank, processes = _rank_and_processes()
+        yield {"gold": {style: own[rank::processes] for style, own in self.treebanks.items()}}

@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, Dict, List, Optional, Type, TypeVar
 
@@ -12,7 +12,7 @@ from allennlp.data import Vocabulary
 from allennlp.models import Model
 from safetensors.torch import save_file
 
-from robertnlp_allennlp.decoding.additions import Additions
+from robertnlp_allennlp.decoding.additions import PRESETS, Additions
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.network.network import Network
@@ -30,6 +30,7 @@ from robertnlp_allennlp.training.corpus import Corpus, Treebanks
 from robertnlp_allennlp.training.loss import LossWeights, parser_loss, segmenter_loss
 from robertnlp_allennlp.training.start import Start
 from robertnlp_allennlp.training.steps import Part
+from robertnlp_allennlp.training.tuning import CANDIDATES, tune_decoder
 
 Settings = TypeVar("Settings")
 
@@ -80,6 +81,8 @@ class EnhancedUDModel(Model):
         self._loss_weights = settings_from(LossWeights, loss_weights, "model.loss_weights")
         self._precision = precision
         self.corpus = Corpus.learn(treebanks, Additions().overridden(additions or {}))
+        chosen = {**PRESETS[(additions or {}).get("preset", "default")], **(additions or {})}
+        self._tunes = not chosen.keys() & CANDIDATES.keys()
         start = (
             Start.from_archive(Path(start_from))
             if start_from
@@ -158,6 +161,18 @@ class EnhancedUDModel(Model):
         return Pipeline(
             model, conventions=model.conventions, additions=self.corpus.additions, name=style
         )
+
+    def tune(self, gold: Treebanks) -> Dict[str, float]:
+        """Choose the decoder's numbers on `gold`, unless the configuration gives either."""
+        if not self._tunes:
+            return {}
+        self.eval()
+        treebanks = [(self._pipeline(style), sentences) for style, sentences in gold.items()]
+        additions, elas = tune_decoder(treebanks, self.corpus.additions)
+        self.description = replace(self.description, additions=additions)
+        return {f"tuned_{name}": getattr(additions, name) for name in CANDIDATES} | {
+            "tuned_ELAS": elas
+        }
 
     def write_archive(self, run: Path) -> None:
         with tempfile.TemporaryDirectory(dir=run) as scratch:

@@ -57,9 +57,13 @@ class EnhancedUDTraining(TrainModel):
 
     def run(self) -> Dict[str, Any]:
         """The archive holds the best finished epoch, also when training is interrupted."""
+        trainer, run = self.trainer, Path(self.serialization_dir)
         try:
-            return self.trainer.train()
+            metrics = trainer.train()
+            if trainer._primary and trainer._validation_data_loader:
+                metrics |= self.model.tune(trainer._validation_data_loader.treebanks)
+            return metrics
         finally:
-            if self.trainer._primary and self.trainer.restore_best():
-                self.model.write_archive(Path(self.serialization_dir))
-                print(f"saved {Path(self.serialization_dir, ARCHIVE)}", file=sys.stderr)
+            if trainer._primary and trainer.restore_best():
+                self.model.write_archive(run)
+                print(f"saved {run / ARCHIVE}", file=sys.stderr)

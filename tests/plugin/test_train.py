@@ -6,14 +6,16 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
 from allennlp.commands.train import TrainModel
-from allennlp.common.util import import_module_and_submodules
+from allennlp.common.util import import_module_and_submodules, prepare_environment
 from tiny_encoder import MEMORIZE
 
 from robertnlp_allennlp import Parser, UserError
+from robertnlp_allennlp.decoding.additions import Additions
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.scoring import score
 from robertnlp_allennlp.plugin.train_command import read_config
@@ -28,9 +30,10 @@ def metrics(run, name="metrics.json"):
     return json.loads((run / name).read_text())
 
 
-def elas(model, path, **options):
-    gold = list(read_conllu(path))
-    return score(gold, Parser.load(model, **options).parse_sentences(gold))["ELAS"].f1
+def elas(model, path, tuned=False):
+    """Validation decodes with the default settings, which are tuned only after it."""
+    gold, settings = list(read_conllu(path)), {} if tuned else asdict(Additions())
+    return score(gold, Parser.load(model, settings=settings).parse_sentences(gold))["ELAS"].f1
 
 
 @pytest.fixture
@@ -42,8 +45,9 @@ def train_here(tmp_path, monkeypatch, tiny_variables):
             monkeypatch.setenv(name, str(value))
         params = read_config(str(config), json.dumps(overrides or {}))
         params.to_file(str(tmp_path / "config.json"))
-        for seed in ("random_seed", "numpy_seed", "pytorch_seed"):
-            params.pop(seed)
+        for checkpoint in tmp_path.glob("*.th"):
+            checkpoint.unlink()
+        prepare_environment(params)
         loop = TrainModel.from_params(params, serialization_dir=str(tmp_path), local_rank=0)
         loop.finish(loop.run())
         return loop
@@ -104,6 +108,14 @@ def test_reduced_precision_learns(train_here, tmp_path, precision):
     train_here(CUSTOM, MEMORIZE | {"model.precision": precision}, EPOCHS=3)
     losses = [metrics(tmp_path, f"metrics_epoch_{epoch}.json")["training_loss"] for epoch in (0, 2)]
     assert losses[1] < 0.7 * losses[0]
+
+
+def test_the_decoder_is_tuned_on_dev_unless_its_numbers_are_given(train_here, fixtures, tmp_path):
+    dev = fixtures / "train.conllu"
+    train_here(CUSTOM, MEMORIZE, EPOCHS=6, DEV=dev)
+    assert elas(tmp_path, dev) < elas(tmp_path, dev, tuned=True) == metrics(tmp_path)["tuned_ELAS"]
+    train_here(CUSTOM, MEMORIZE, PRESET="paper")
+    assert Parser.load(tmp_path).pipeline.additions == Additions().overridden({"preset": "paper"})
 
 
 def test_the_time_limit_stops_training(train_here, tmp_path):
