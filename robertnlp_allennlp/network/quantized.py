@@ -4,15 +4,19 @@ import torch
 from torch import Tensor, nn
 from torch.onnx.ops import symbolic
 
-# Without VNNI, x86 adds two products of bytes in 16 bits, which only 7-bit weights can't overflow.
-WEIGHT_LEVELS = 63
-INPUT_LEVELS = 127
+LEVELS = 127
 SMALLEST_QUANTIZED = 16_384  # weights; a smaller layer gains nothing
 
 
-def _quantize_rows(weight: Tensor, levels: int) -> tuple[Tensor, Tensor]:
-    scale = weight.abs().amax(1).clamp(min=1e-12) / levels
+def _quantize_rows(weight: Tensor, peak: Tensor) -> tuple[Tensor, Tensor]:
+    scale = peak.clamp(min=1e-12) / LEVELS
     return (weight / scale[:, None]).round().to(torch.int8), scale
+
+
+def _safe_peak(weight: Tensor) -> Tensor:
+    """Without VNNI, x86 adds neighbouring products in 16 bits, so two weights share one range."""
+    pairs = nn.functional.pad(weight, (0, weight.shape[1] % 2)).unflatten(1, (-1, 2)).sum(2)
+    return torch.maximum(weight.abs().amax(1), pairs.abs().amax(1))
 
 
 class QuantizedLinear(nn.Module):
@@ -27,14 +31,14 @@ class QuantizedLinear(nn.Module):
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        weight, scale = _quantize_rows(linear.weight.detach(), WEIGHT_LEVELS)
+        weight, scale = _quantize_rows(linear.weight.detach(), _safe_peak(linear.weight.detach()))
         self.register_buffer("weight", weight.T.contiguous())
         self.register_buffer("scale", scale)
         self.register_buffer("bias", linear.bias.detach())
 
     def forward(self, rows: Tensor) -> Tensor:
         peak = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)) + 1e-12
-        step, zero = torch.tensor(1 / INPUT_LEVELS), torch.tensor(128, dtype=torch.uint8)
+        step, zero = torch.tensor(1 / LEVELS), torch.tensor(128, dtype=torch.uint8)
         bytes_ = symbolic(
             "QuantizeLinear", (rows * (1 / peak), step, zero), dtype=torch.uint8, shape=rows.shape
         )
@@ -54,7 +58,7 @@ class QuantizedEmbedding(nn.Module):
 
     def __init__(self, table: Tensor) -> None:
         super().__init__()
-        rows, scale = _quantize_rows(table.detach(), INPUT_LEVELS)
+        rows, scale = _quantize_rows(table.detach(), table.detach().abs().amax(1))
         self.register_buffer("rows", rows)
         self.register_buffer("scale", scale[:, None])
 

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -44,7 +44,7 @@ def export_model(
     folder: Path,
     *,
     int8: bool = True,
-    vocabulary: Iterable[str] | None = None,
+    vocabulary: Collection[str] | None = None,
     vocabulary_size: int = 0,
 ) -> None:
     """With `vocabulary`, which holds words, the wordpieces are trimmed to suit them."""

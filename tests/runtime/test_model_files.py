@@ -118,6 +118,11 @@ def test_a_trimmed_vocabulary_splits_its_words_as_before_and_any_other_somehow(t
         ]
     assert trimmed.special.unknown not in trimmed.split("harbour").pieces
     assert trimmed.special.unknown in trimmed.split("港").pieces
+    like_harbour, _ = trim_vocabulary(full, ["Harbo", "Harb", "harb"], size=0)
+    size = like_harbour.tokenizer.get_vocab_size() + 1
+    assert (
+        "▁harbo" in trim_vocabulary(full, ["Harbo", "Harb", "harb"], size)[0].tokenizer.get_vocab()
+    )
 
 
 def test_an_ensemble_averages_by_label_name(tiny_archive):
