@@ -21,7 +21,7 @@ StrPath = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _PARTIAL = ".partial-"
-_UNDECODABLE = re.compile("[\udc80-\udcff\0]")
+_UNDECODABLE = re.compile("[\udc80-\udcff]|\0[^\0]\0[^\0]\0")  # or UTF-16, without its mark
 
 
 def cache_folder() -> Path:
