@@ -15,8 +15,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--model",
         action="append",
-        help="an archive, an exported model, an ensemble's file, or `en` for the built-in English"
-        " model, which is the default; several make an ensemble",
+        help="an archive, an exported model or an ensemble's file; several make an ensemble",
     )
     group.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU if there is one)")
     group.add_argument("--threads", type=int, help="CPU threads (default: all)")
