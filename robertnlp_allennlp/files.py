@@ -77,9 +77,9 @@ def replacing(path: StrPath) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def remove_partial(path: Path) -> None:
-    """Remove what killed processes had begun to write for the file `path`."""
-    for scratch in path.parent.glob(f"{_PARTIAL}{'?' * 8}-{glob.escape(path.name)}"):
+def remove_partial(folder: Path, name: str | None = None) -> None:
+    """Remove what killed processes had begun to write in `folder`: one file's, or any."""
+    for scratch in folder.glob(f"{_PARTIAL}{'?' * 8}-{glob.escape(name) if name else '*'}"):
         scratch.unlink(missing_ok=True)
 
 

@@ -14,6 +14,7 @@ from allennlp.common.util import find_open_port
 from allennlp.training.util import create_serialization_dir
 
 from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.files import remove_partial
 from robertnlp_allennlp.runtime.model_files import MODEL_TYPE, TRAINING_CONFIG
 
 VARIABLES = (
@@ -54,6 +55,8 @@ def train(options: argparse.Namespace) -> None:
         train_model_from_args(options)
         return
 
+    if options.recover:
+        remove_partial(run)  # a checkpoint that a kill cut short can be gigabytes
     names = [path.name for path in run.glob("*")]
     stopped_at_once = any(name.endswith(".log") for name in names) and all(
         map(_BEGINNINGS.fullmatch, names)

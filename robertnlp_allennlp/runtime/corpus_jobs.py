@@ -55,7 +55,7 @@ class Worker:
         """What went wrong with this file, if anything. It doesn't stop the other files."""
         parser = self._parser = self._parser or self._load()
         parser.unparsed = 0
-        remove_partial(job.output)
+        remove_partial(job.output.parent, job.output.name)
         try:
             parse_files(parser, [job.source], job.output, self._options)
         except UserError as error:

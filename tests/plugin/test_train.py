@@ -184,9 +184,11 @@ def test_a_kill_loses_no_finished_epoch(allennlp, tiny_variables, tmp_path):
 
     assert stop_after(2, signal.SIGKILL) == -signal.SIGKILL
     first = metrics(tmp_path, "metrics_epoch_1.json")
+    (tmp_path / ".partial-00000000-model_state_e9_b0.th").write_bytes(b"cut short")
     assert stop_after(5, signal.SIGTERM, "--recover") == 130
     assert Parser.load(tmp_path / "model.tar.gz").parse_words(["We", "left"]).edges
     allennlp(*arguments, "--recover", env=variables)
+    assert not list(tmp_path.glob(".partial*"))
     assert metrics(tmp_path, "metrics_epoch_1.json") == first and metrics(tmp_path)["epoch"] == 11
     assert elas(tmp_path, variables["DEV"]) == metrics(tmp_path)["best_validation_ELAS"]
 
