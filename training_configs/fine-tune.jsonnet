@@ -5,8 +5,10 @@ local treebank = common.variable('TREEBANK', 'Tamil-TTB');
 common.fast + common.treebanks([treebank]) + {
   name:: std.split(treebank, '/')[0],
   encoder:: 'FacebookAI/xlm-roberta-large',
-  epochs:: 25,
+  epochs:: 6,
+  warmup_epochs:: 0.5,
   rate:: 4e-5,
   head_rate:: 1e-3,
-  data_loader+: { batch_wordpieces: 700 },
+  model+: { network+: { segmenter_layers: 12 } },
+  data_loader+: { batch_wordpieces: 700, passes: 4 },
 }

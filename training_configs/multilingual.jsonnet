@@ -6,8 +6,10 @@ local names = common.variable('TREEBANKS', error 'set TREEBANKS, such as Tamil-T
 common.fast + common.treebanks(std.split(names, ',')) + {
   name:: 'multilingual',
   encoder:: 'FacebookAI/xlm-roberta-large',
-  epochs:: 5,
-  rate:: 5e-5,
+  epochs:: 3,
+  warmup_epochs:: 0.3,
+  rate:: 6e-5,
   head_rate:: 1e-3,
-  data_loader+: { batch_wordpieces: 3000, balance: 0.5 },
+  model+: { network+: { segmenter_layers: 12 } },
+  data_loader+: { batch_wordpieces: 4000, passes: 2, balance: 0.5 },
 }

@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from robertnlp_allennlp.network.dropout import Dropout
 from robertnlp_allennlp.network.settings import EncoderShape, NetworkSettings
+from robertnlp_allennlp.runtime.wordpieces import MOST_CAPITALS
 
 
 def take_rows(values: Tensor, index: Tensor) -> Tensor:
@@ -42,28 +43,38 @@ class EncoderLayer(nn.Module):
 
 
 class Encoder(nn.Module):
-    """Adds a learned vector for the treebank, its annotation style, to every wordpiece."""
+    """Adds learned vectors to every wordpiece: for its capitals, and for the annotation style."""
 
     def __init__(self, shape: EncoderShape, settings: NetworkSettings, *, styles: int) -> None:
         super().__init__()
         self.pieces: nn.Module = _table(shape.vocabulary, shape.width)
         self.positions = _table(shape.positions, shape.width)
-        self.styles = nn.Embedding.from_pretrained(torch.zeros(styles, shape.width), freeze=False)
+        self.capitals, self.styles = (
+            nn.Embedding.from_pretrained(torch.zeros(rows, shape.width), freeze=False)
+            for rows in (MOST_CAPITALS + 1, styles)
+        )
         self.norm = nn.LayerNorm(shape.width, shape.epsilon)
         self.dropout = Dropout(settings.hidden_dropout)
         self.layers = nn.ModuleList(EncoderLayer(shape, settings) for _ in range(shape.layers))
 
     def forward(
-        self, pieces: Tensor, styles: Tensor, grid: Tensor, places: Tensor, depth: int | None = None
+        self,
+        pieces: Tensor,
+        capitals: Tensor,
+        styles: Tensor,
+        grid: Tensor,
+        places: Tensor,
+        depth: int | None = None,
     ) -> list[Tensor]:
         """The embeddings and the output of the first `depth` layers, each (piece, width).
 
-        pieces, styles: (piece,) ids.
+        pieces, capitals, styles: (piece,) ids.
         grid: (row, position), the index of the piece at each place, or -1.
         places: (piece,), where each piece is in the flattened grid.
         """
         positions = torch.arange(grid.shape[1], device=grid.device).expand_as(grid).flatten()
-        hidden = self.pieces(pieces) + self.positions(positions[places]) + self.styles(styles)
+        hidden = self.pieces(pieces) + self.positions(positions[places])
+        hidden = hidden + self.capitals(capitals) + self.styles(styles)
         outputs = [self.dropout(self.norm(hidden))]
         mask = torch.where(grid >= 0, 0.0, -1e4)[:, None, None, :]
         for layer in list(self.layers)[:depth]:

@@ -71,6 +71,7 @@ class Network(nn.Module):
     def logits(
         self,
         pieces: Tensor,
+        capitals: Tensor,
         styles: Tensor,
         grid: Tensor,
         places: Tensor,
@@ -79,14 +80,14 @@ class Network(nn.Module):
         word_places: Tensor,
         gold_heads: Tensor | None = None,
     ) -> Logits:
-        """The first four inputs are the encoder's.
+        """The first five inputs are the encoder's.
 
         word_ends: (word, 2), each word's first and last piece.
         nodes: (sentence, node), the vector of each node, or -1.
         word_places: (word,), where each word is in the flattened `nodes`.
         gold_heads: (word,), the heads to find the basic relations for, instead of the best ones.
         """
-        layers = self.encoder(pieces, styles, grid, places)
+        layers = self.encoder(pieces, capitals, styles, grid, places)
         chosen = word_ends.flatten() if self.last_wordpiece else word_ends[:, 0]
         words = self.mix(layers, chosen).reshape(-1, self.root.shape[1])
         vectors = torch.cat([self.root.to(words.dtype), self.dropout(words)])
@@ -123,6 +124,7 @@ class Network(nn.Module):
     def segment(
         self,
         pieces: Tensor,
+        capitals: Tensor,
         styles: Tensor,
         grid: Tensor,
         places: Tensor,
@@ -130,5 +132,5 @@ class Network(nn.Module):
         shapes: Tensor,
         owners: Tensor,
     ) -> dict[str, Tensor]:
-        layers = self.encoder(pieces, styles, grid, places, self.segmenter_layers)
+        layers = self.encoder(pieces, capitals, styles, grid, places, self.segmenter_layers)
         return {"boundaries": self.segmenter(layers[-1], characters, shapes, owners).float()}

@@ -63,6 +63,7 @@ class StepLoader(DataLoader):
         token_masking: float = 0.15,
         passage_share: float = 1.0,
         balance: float = 0.5,
+        passes: int = 1,
         part_wordpieces: Optional[int] = None,
         part_pairs: Optional[int] = None,
         batches_per_epoch: Optional[int] = None,
@@ -70,6 +71,8 @@ class StepLoader(DataLoader):
     ) -> None:
         if bool(batch_size) == bool(batch_wordpieces):
             raise UserError("data_loader takes batch_size or batch_wordpieces; set one to null")
+        if passes < 1:
+            raise UserError(f"data_loader.passes is at least 1, not {passes}")
         self._instances = list(reader.read(data_path))
         self._settings = StepSettings(
             batch_size=batch_size,
@@ -77,6 +80,7 @@ class StepLoader(DataLoader):
             token_masking=token_masking,
             passage_share=passage_share,
             balance=balance,
+            passes=passes,
         )
         self._part_wordpieces, self._part_pairs = part_wordpieces, part_pairs
         self._batches_per_epoch = batches_per_epoch

@@ -101,11 +101,8 @@ class EnhancedUDModel(Model):
         self.network = Network(start.shape, settings, self.corpus.inventory)
         start.copy_into(self.network, self.corpus.inventory)
 
-        seen = set(start.wordpieces.special)
-        if train_embeddings:
-            sentences = [sentence for treebank in treebanks.values() for sentence in treebank]
-            forms = {form for sentence in sentences for form in sentence.forms()}
-            seen.update(*self.inputs.split(list(forms)))
+        sentences = [each for own in treebanks.values() for each in own] if train_embeddings else []
+        seen = start.wordpieces.ids_in({form for each in sentences for form in each.forms()})
         self._table = self.network.encoder.pieces.get_parameter("weight").detach()
         self.network.encoder.pieces = TunedRows(self._table, seen)
         self._metric = ElasMetric()

@@ -27,6 +27,7 @@ _SMALLEST_SHARED = 1024  # bytes
 # The axes that vary, by input. Inputs share a name where they share a size.
 _AXES = {
     "pieces": ["piece"],
+    "capitals": ["piece"],
     "styles": ["piece"],
     "places": ["piece"],
     "grid": ["row", "position"],

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robertnlp_allennlp.decoding.scores import Integers
-from robertnlp_allennlp.runtime.wordpieces import Wordpieces
+from robertnlp_allennlp.runtime.wordpieces import CAPITAL, Wordpieces
 from robertnlp_allennlp.segmentation.characters import GAP, Alphabet
 
 Arrays = dict[str, NDArray[Any]]
-SplitSentence = list[tuple[int, ...]]  # the pieces of each word
+SplitSentence = list[tuple[int, ...]]  # the codes of each word's pieces
 WORD_EDGE = 64  # of a word longer than twice this many characters, the encoder reads the two ends
 
 
@@ -87,7 +87,8 @@ class InputBuilder:
                 done = stop
         lengths, row_styles = np.array(rows).T
         grid, places = _grid(lengths)
-        inputs = {"pieces": np.array(pieces), "styles": row_styles.repeat(lengths)}
+        capitals, ids = np.divmod(pieces, CAPITAL)
+        inputs = {"pieces": ids, "capitals": capitals, "styles": row_styles.repeat(lengths)}
         return inputs | {"grid": grid, "places": places}, np.array(where)
 
 

@@ -27,7 +27,7 @@ def trim_vocabulary(
     if spec["model"]["type"] != "Unigram":
         raise UserError("only a SentencePiece vocabulary, such as XLM-R's, can be trimmed")
     entries = spec["model"]["vocab"]
-    kept = {*wordpieces.special, *(piece for word in words for piece in wordpieces.split(word)[0])}
+    kept = wordpieces.ids_in(words)
     alphabet = set("".join(entries[piece][0] for piece in kept))
     for piece, (text, _) in enumerate(entries):
         if len(text) == 1 and (text in alphabet or ord(text) < _ALWAYS_KEPT or not text.isalnum()):

@@ -1,6 +1,7 @@
 """Words to the encoder's wordpieces."""
 
 import json
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -10,6 +11,10 @@ from tokenizers import Tokenizer
 from robertnlp_allennlp.errors import UserError
 
 CACHED_WORDS = 1 << 15
+# An uncased vocabulary loses capitals, which tell names and sentence starts. So a piece's code is
+# its id, plus this for each of its first two capitals. In a cased vocabulary, it is just the id.
+CAPITAL = 1 << 24
+MOST_CAPITALS = 2
 
 
 class SpecialPieces(NamedTuple):
@@ -20,9 +25,9 @@ class SpecialPieces(NamedTuple):
 
 
 class Split(NamedTuple):
-    """A word's pieces, never none, and how many of its characters belong to each."""
+    """The codes of a word's pieces, never none, and how many of its characters belong to each."""
 
-    pieces: tuple[int, ...]
+    codes: tuple[int, ...]
     lengths: tuple[int, ...]
 
 
@@ -32,6 +37,7 @@ class Wordpieces:
     def __init__(self, tokenizer: Tokenizer, special: SpecialPieces) -> None:
         self.tokenizer = tokenizer
         self.special = special
+        self._uncased = tokenizer.encode("The").ids == tokenizer.encode("the").ids
         self.split = lru_cache(CACHED_WORDS)(self._split)
 
     @classmethod
@@ -51,10 +57,19 @@ class Wordpieces:
         spec.update(added_tokens=[], post_processor=None, padding=None, truncation=None)
         return cls(Tokenizer.from_str(json.dumps(spec)), SpecialPieces(*ids))
 
+    def ids_in(self, words: Iterable[str]) -> set[int]:
+        """The ids that reading these words takes, the special ones included."""
+        codes = (code for word in words for code in self.split(word).codes)
+        return {*self.special, *(code % CAPITAL for code in codes)}
+
     def _split(self, word: str) -> Split:
         encoding = self.tokenizer.encode(word)
         pieces = tuple(encoding.ids) or (self.special.unknown,)
-        if len(pieces) == 1:
-            return Split(pieces, (len(word),))
         starts = accumulate((start for start, _ in encoding.offsets[1:]), max, initial=0)
-        return Split(pieces, tuple(end - start for start, end in pairwise([*starts, len(word)])))
+        spans = list(pairwise([*starts, len(word)]))
+        if self._uncased and not word.islower():
+            pieces = tuple(
+                piece + CAPITAL * min(sum(map(str.isupper, word[start:end])), MOST_CAPITALS)
+                for piece, (start, end) in zip(pieces, spans, strict=True)
+            )
+        return Split(pieces, tuple(end - start for start, end in spans))

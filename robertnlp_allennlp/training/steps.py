@@ -24,6 +24,7 @@ class StepSettings:
     token_masking: float = 0.15
     passage_share: float = 1.0
     balance: float = 0.5
+    passes: int = 1
 
 
 class Part(NamedTuple):
@@ -59,7 +60,8 @@ class StepMaker:
             if settings.passage_share
         ]
         shares = np.array([len(own) for own in self._by_style]) ** settings.balance
-        self._counts = np.ceil(shares / shares.sum() * len(examples)).astype(int).tolist()
+        drawn = settings.passes * len(examples)
+        self._counts = np.ceil(shares / shares.sum() * drawn).astype(int).tolist()
         if settings.batch_wordpieces:
             sizes = [np.mean([each.size for each in own]) for own in self._by_style]
             steps = np.dot(sizes, self._counts) / settings.batch_wordpieces

@@ -25,12 +25,13 @@ def test_every_layer_matches_transformers(kind, builder, tmp_path):
     reference.save_pretrained(tmp_path)
     shape, weights = load_pretrained(tmp_path)
     encoder = Encoder(shape, NetworkSettings(), styles=1).eval()
-    encoder.load_state_dict(weights | {"styles.weight": torch.zeros(1, 16)})
+    added = {"capitals.weight": torch.zeros(3, 16), "styles.weight": torch.zeros(1, 16)}
+    encoder.load_state_dict(weights | added)
     sentences = [builder.split(text.split()) for text in ("The ferry left at dawn .", "Go")]
     inputs = builder.for_sentences(sentences, [0, 0])
 
     layers = encoder(
-        *(torch.tensor(inputs[name]) for name in ("pieces", "styles", "grid", "places"))
+        *(torch.tensor(inputs[name]) for name in ("pieces", "capitals", "styles", "grid", "places"))
     )
     for row in inputs["grid"]:
         own = row[row >= 0]
@@ -68,3 +69,18 @@ def test_words_match_the_tokenizer_but_special_tokens_are_text(builder, tiny_enc
     for pieces in builder.split(["<s>", "</s>", "<mask>", "a<mask>b"]):
         assert not set(pieces) & set(special)
     assert builder.split([" "]) == [(special.unknown,)]  # it has no wordpieces of its own
+
+
+def test_capitals_are_marked_only_where_the_vocabulary_loses_them(builder, tmp_path):
+    names = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "us", "mc", "##coy"]
+    vocabulary = {name: number for number, name in enumerate(names)}
+    transformers.BertTokenizer(vocab=vocabulary).save_pretrained(tmp_path)
+    uncased = InputBuilder(Wordpieces.from_pretrained(tmp_path), window=WINDOW, characters=[])
+    words = ["The", "THE", "us", "mcCoy", "Zebra"]
+    for inputs in (
+        uncased.for_sentences([uncased.split(words)], [0]),
+        uncased.for_passages([" ".join(words)], [0]),
+    ):
+        assert inputs["pieces"].tolist() == [2, 5, 5, 6, 7, 8, 1, 3]
+        assert inputs["capitals"].tolist() == [0, 1, 2, 0, 0, 1, 1, 0]
+    assert not builder.for_sentences([builder.split(words)], [0])["capitals"].any()
