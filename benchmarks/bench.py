@@ -166,9 +166,6 @@ class Bench:
 
     @property
     def small(self) -> str:
-        built_in = REPOSITORY / "robertnlp_allennlp" / "models" / BUILT_IN
-        if self.settings.small == BUILT_IN and not built_in.exists():
-            raise Skipped("this checkout has no built-in model; give --small")
         return self.settings.small
 
     @property

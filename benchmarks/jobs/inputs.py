@@ -31,7 +31,7 @@ def write(*, folder: str, ud_root: str, arabic: str | None, device: str, scale: 
     if device == "cuda":
         save_sample("train.conllu", train_blocks, 6000)
         save_sample("baseline-train.conllu", train_blocks, 1024)
-        save_sample("gold.conllu", train_blocks, 3072)
+        save_sample("gold.conllu", train_blocks, 8192)
         return {}
     save_sample("train.conllu", train_blocks, len(train_blocks))
     save_sample("baseline-train.conllu", train_blocks, 512)

@@ -8,8 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from robertnlp_allennlp.network.dropout import Dropout
-from robertnlp_allennlp.network.settings import EncoderShape, NetworkSettings
-from robertnlp_allennlp.runtime.wordpieces import MOST_CAPITALS
+from robertnlp_allennlp.network.settings import MOST_CAPITALS, EncoderShape, NetworkSettings
 
 
 def take_rows(values: Tensor, index: Tensor) -> Tensor:

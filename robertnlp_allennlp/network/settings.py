@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+MOST_CAPITALS = 2  # that the encoder is told of, in one wordpiece
+
 
 @dataclass(frozen=True, kw_only=True)
 class EncoderShape:

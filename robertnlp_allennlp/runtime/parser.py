@@ -51,7 +51,7 @@ class Parser:
     ) -> "Parser":
         """Load an archive, an exported model, an ensemble's file, or a list of them as an ensemble.
 
-        With no model, it is the built-in English one, if any, which refuses other languages.
+        With no model, it is the built-in English one, which refuses other languages.
         `style` names one of the model's treebanks. `settings` change the model's `Additions`.
         """
         options = LoadOptions(device=device, threads=threads, style=style)

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from tokenizers import Tokenizer
 
 from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.network.settings import MOST_CAPITALS
 
 CACHED_WORDS = 1 << 15
 # An uncased vocabulary loses capitals, which tell names and sentence starts. So a piece's code is
 # its id, plus this for each of its first two capitals. In a cased vocabulary, it is just the id.
 CAPITAL = 1 << 24
-MOST_CAPITALS = 2
 
 
 class SpecialPieces(NamedTuple):
