@@ -1,12 +1,12 @@
-// XLM-R base on English-EWT: 30 passes over the data.
+// XLM-R base on English-EWT, with steps sized for a GPU.
 local common = import 'common.libsonnet';
 
 common.fast + common.treebanks(['English-EWT']) + {
   name:: 'English-EWT',
   language:: 'en',
-  epochs:: 6,
-  warmup_epochs:: 0.3,
-  rate:: 1e-4,
+  epochs:: 2,
+  warmup_epochs:: 0.15,
+  rate:: 1.5e-4,
   model+: { network+: { segmenter_layers: 8 } },
-  data_loader+: { batch_wordpieces: 4000, passes: 5, token_masking: 0.15 },
+  data_loader+: { batch_wordpieces: 4000, passes: 4, passage_share: 0.5 },
 }

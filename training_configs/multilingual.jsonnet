@@ -5,11 +5,9 @@ local names = common.variable('TREEBANKS', error 'set TREEBANKS, such as Tamil-T
 
 common.fast + common.treebanks(std.split(names, ',')) + {
   name:: 'multilingual',
-  encoder:: 'FacebookAI/xlm-roberta-large',
   epochs:: 3,
-  warmup_epochs:: 0.3,
-  rate:: 6e-5,
-  head_rate:: 1e-3,
-  model+: { network+: { segmenter_layers: 12 } },
-  data_loader+: { batch_wordpieces: 4000, passes: 2, balance: 0.5 },
+  warmup_epochs:: 0.25,
+  rate:: 1.5e-4,
+  model+: { network+: { segmenter_layers: 8 } },
+  data_loader+: { batch_wordpieces: 4000, passage_share: 0.5, balance: 0.5 },
 }
