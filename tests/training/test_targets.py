@@ -83,11 +83,13 @@ def test_a_step_has_the_same_loss_whole_in_parts_and_across_processes(model, exa
     assert loss(Budget(40, 300), 40)[0] == pytest.approx(whole, rel=1e-4)
 
 
+@pytest.mark.parametrize("passes", [1, 3])
 @pytest.mark.parametrize("size", [{"batch_size": 5}, {"batch_wordpieces": 60}])
-def test_an_epoch_of_one_treebank_has_each_sentence_once(model, examples, size):
+def test_an_epoch_of_one_treebank_has_each_sentence_once_a_pass(model, examples, size, passes):
     own = [example for example in examples if example.style == 0]
-    epoch = steps(model, own, **size).epoch(np.random.default_rng(0))
-    assert sorted(id(each) for step in epoch for each in step.examples) == sorted(map(id, own))
+    epoch = steps(model, own, passes=passes, **size).epoch(np.random.default_rng(0))
+    drawn = Counter(id(each) for step in epoch for each in step.examples)
+    assert drawn == dict.fromkeys(map(id, own), passes)
 
 
 def test_balanced_sampling_draws_a_small_treebank_as_often_as_a_large_one(model, examples):
