@@ -45,7 +45,7 @@ local paper = {
     optimizer: { type: 'fused_adamw', lr: $.rate, betas: [0.9, 0.999], weight_decay: 0.0 },
     learning_rate_scheduler: { type: 'warmup', warmup_epochs: $.warmup_epochs, decay: 'noam' },
     checkpointer: { type: 'atomic', keep_most_recent_by_count: 1 },
-    callbacks: [{ type: 'tensorboard' }],
+    callbacks: [{ type: 'curves' }],
     enable_default_callbacks: false,
     run_confidence_checks: false,
   },

@@ -48,7 +48,7 @@ def run(*, config: str, folder: str, overrides: dict[str, Any], warm_up: int) ->
         "validation_data_path": None,
         "trainer.patience": None,
         "trainer.checkpointer": None,
-        "trainer.callbacks": [{"type": "tensorboard"}, {"type": "step_clock"}],
+        "trainer.callbacks": [{"type": "curves"}, {"type": "step_clock"}],
     } | overrides
     sys.argv = ["allennlp", "train", config, "-s", folder, "-f", "-o", json.dumps(overrides)]
     cli.main()

@@ -180,10 +180,15 @@ def test_a_kill_loses_no_finished_epoch(allennlp, tiny_variables, tmp_path):
                 assert process.poll() is None
                 time.sleep(0.01)
             process.send_signal(how)
-        return process.returncode
+            try:
+                return process.wait(timeout=60)
+            finally:
+                process.kill()
 
     assert stop_after(2, signal.SIGKILL) == -signal.SIGKILL
     first = metrics(tmp_path, "metrics_epoch_1.json")
+    (curves,) = (tmp_path / "log" / "validation").iterdir()
+    assert curves.read_bytes().count(b"validation/ELAS") >= 2
     (tmp_path / ".partial-00000000-model_state_e9_b0.th").write_bytes(b"cut short")
     assert stop_after(5, signal.SIGTERM, "--recover") == 130
     assert Parser.load(tmp_path / "model.tar.gz").parse_words(["We", "left"]).edges
