@@ -113,11 +113,9 @@ def test_a_trimmed_vocabulary_splits_its_words_as_before_and_any_other_somehow(t
     assert len(old_ids) < full.tokenizer.get_vocab_size() - 50
     assert [old_ids[piece] for piece in trimmed.special] == list(full.special)
     for word in WORDS:
-        assert [old_ids[piece] for piece in trimmed.split(word).pieces] == [
-            *full.split(word).pieces
-        ]
-    assert trimmed.special.unknown not in trimmed.split("harbour").pieces
-    assert trimmed.special.unknown in trimmed.split("港").pieces
+        assert [old_ids[piece] for piece in trimmed.split(word).codes] == [*full.split(word).codes]
+    assert trimmed.special.unknown not in trimmed.split("harbour").codes
+    assert trimmed.special.unknown in trimmed.split("港").codes
     like_harbour, _ = trim_vocabulary(full, ["Harbo", "Harb", "harb"], size=0)
     size = like_harbour.tokenizer.get_vocab_size() + 1
     assert (
