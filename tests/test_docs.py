@@ -1,7 +1,6 @@
-"""The examples and links of the README and the docs. The tiny model stands in for the demo's."""
+"""The examples and links of the README and the docs."""
 
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,14 +13,6 @@ EXAMPLE = re.compile(r"```python\n(.*?)```(?:\s*```text\n(.*?)```)?", re.DOTALL)
 NEED_ANOTHER_PROCESS = {"trankit.md", "server.md"}  # their own tests make the same calls
 
 
-@pytest.fixture
-def checkout(tiny_archive, fixtures, tmp_path):
-    (tmp_path / "runs" / "demo").mkdir(parents=True)
-    shutil.copy(tiny_archive, tmp_path / "runs" / "demo")
-    shutil.copytree(fixtures, tmp_path / "fixtures")
-    return tmp_path
-
-
 @pytest.mark.parametrize(
     ("code", "expected"),
     [
@@ -31,8 +22,8 @@ def checkout(tiny_archive, fixtures, tmp_path):
         for example in EXAMPLE.findall(page.read_text("utf-8"))
     ],
 )
-def test_a_python_example_runs(code, expected, checkout):
-    printed = subprocess.check_output([sys.executable, "-c", code], cwd=checkout, text=True)
+def test_a_python_example_runs(code, expected):
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=REPOSITORY, text=True)
     assert printed == expected if expected else printed
 
 

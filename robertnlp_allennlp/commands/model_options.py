@@ -15,7 +15,8 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--model",
         action="append",
-        help="an archive, an exported model or an ensemble's file; several make an ensemble",
+        help="an archive, an exported model or an ensemble's file; several make an ensemble"
+        " (default: en, the built-in English model)",
     )
     group.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU if there is one)")
     group.add_argument("--threads", type=int, help="CPU threads (default: all)")

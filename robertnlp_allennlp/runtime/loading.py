@@ -66,14 +66,7 @@ def as_list(models: Models) -> list[StrPath]:
 
 
 def model_path(model: StrPath) -> Path:
-    if model != BUILT_IN:
-        return Path(model)
-    if not BUILT_IN_FOLDER.is_dir():
-        raise UserError(
-            "this version has no built-in model. Train one with `allennlp train`"
-            " (docs/training.md), and name it with --model"
-        )
-    return BUILT_IN_FOLDER
+    return BUILT_IN_FOLDER if model == BUILT_IN else Path(model)
 
 
 def is_ensemble(path: Path) -> bool:
