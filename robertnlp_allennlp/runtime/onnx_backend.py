@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 import onnxruntime
@@ -13,6 +14,15 @@ from robertnlp_allennlp.runtime.model_files import GRAPHS
 
 LONG_SENTENCE = 300  # words; the scores of many such sentences at once would take gigabytes
 MOST_THREADS = 16  # one Python thread can't decode for more
+
+
+@cache
+def _register_arena() -> None:
+    """One pool of scratch memory for all graphs. Each would otherwise keep its own peak."""
+    memory = onnxruntime.OrtMemoryInfo(
+        "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    )
+    onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))
 
 
 class OnnxBackend:
@@ -29,7 +39,9 @@ class OnnxBackend:
         self.lookahead = 2 * threads if threads > 1 else 0
         self._pool = ThreadPoolExecutor(threads)
         self._one_at_a_time = ThreadPoolExecutor(1)
+        _register_arena()
         options = onnxruntime.SessionOptions()
+        options.add_session_config_entry("session.use_env_allocators", "1")
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # no two batches have one shape
         options.log_severity_level = 4  # errors are raised as well
