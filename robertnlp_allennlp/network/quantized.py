@@ -1,8 +1,12 @@
 """Layers with 8-bit weights, which exist to be exported: they are written in ONNX operators."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.onnx.ops import symbolic
+
+from robertnlp_allennlp.network.encoder import Encoder
 
 LEVELS = 127
 SMALLEST_QUANTIZED = 16_384  # weights; a smaller layer gains nothing
@@ -64,6 +68,35 @@ class QuantizedEmbedding(nn.Module):
 
     def forward(self, ids: Tensor) -> Tensor:
         return self.rows.index_select(0, ids).float() * self.scale.index_select(0, ids)
+
+
+class Evened(nn.Module):
+    """The same function as `linear`, with the range of its input's largest features moved in part
+    to its weights. A layer norm makes a few features so large that the rest would get few levels.
+    """
+
+    factors: Tensor
+
+    def __init__(self, linear: nn.Linear, norm: nn.LayerNorm) -> None:
+        super().__init__()
+        inputs = (2 * norm.weight.abs() + norm.bias.abs()).detach().clamp(min=1e-3)
+        weights = linear.weight.detach().abs().amax(0).clamp(min=1e-4)
+        self.register_buffer("factors", (weights / inputs).sqrt())
+        linear.weight = nn.Parameter(linear.weight.detach() / self.factors)
+        self.linear = linear
+
+    def forward(self, rows: Tensor) -> Tensor:
+        return self.linear(rows * self.factors)
+
+
+def even_out(encoder: Encoder) -> None:
+    """Wrap, in place, each of the encoder's linear layers that reads a layer norm's output."""
+    layer: Any
+    norm = encoder.norm
+    for layer in encoder.layers:
+        layer.query_key_value = Evened(layer.query_key_value, norm)
+        layer.widen = Evened(layer.widen, layer.attention_norm)
+        norm = layer.output_norm
 
 
 def quantize(module: nn.Module) -> None:

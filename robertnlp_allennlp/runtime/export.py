@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.network.network import Network
-from robertnlp_allennlp.network.quantized import quantize
+from robertnlp_allennlp.network.quantized import even_out, quantize
 from robertnlp_allennlp.runtime import model_files
 from robertnlp_allennlp.runtime.conventions import Conventions
 from robertnlp_allennlp.runtime.inputs import Arrays
@@ -62,6 +62,7 @@ def export_model(
         network.encoder.pieces = nn.Embedding.from_pretrained(table[kept])
         description = replace(description, shape=replace(description.shape, vocabulary=len(kept)))
     if int8:
+        even_out(network.encoder)
         quantize(network)
     model_files.write_parts(folder, description, wordpieces, conventions)
 
