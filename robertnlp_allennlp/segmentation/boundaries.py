@@ -13,6 +13,7 @@ from robertnlp_allennlp.segmentation.spans import SentenceSpans, TokenSpan
 # The columns of the segmenter's logits. The edits of multiword tokens follow them.
 TOKEN_END, SENTENCE_END, IN_MULTIWORD, FIRST_EDIT = range(4)
 LONGEST_MULTIWORD = 60
+NEW_CLITIC = 6.0  # clitics are a closed class, so a new one needs so much more evidence, in logits
 
 _INVISIBLE = r"\p{Default_Ignorable_Code_Point}*"
 _CLUSTER = regex.compile(rf"{_INVISIBLE}\X{_INVISIBLE}")
@@ -48,8 +49,17 @@ def decode_boundaries(
         words: tuple[str, ...] = ()
         if multiword and habits.expansions and " " not in (form := passage[start:end]):
             words = tuple(habits.expansions.get(form, ()))
-            words = words or expand_token(form, logits[start:end, FIRST_EDIT:], edits)
+            words = words or _expand_unseen(form, logits[start:end], habits, edits)
         sentences[-1].append(TokenSpan(start, end, words, ending))
         if ending > 0 and end < len(passage):
             sentences.append([])
     return sentences
+
+
+def _expand_unseen(
+    form: str, logits: Floats, habits: TokenHabits, edits: Sequence[str]
+) -> tuple[str, ...]:
+    """The best expansion, if that is likelier than leaving the token whole."""
+    words, score = expand_token(form, logits[:, FIRST_EDIT:], edits)
+    odds = logits[:, IN_MULTIWORD].mean() + score - NEW_CLITIC * habits.new_clitics(words)
+    return words if odds > 0 else ()

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from robertnlp_allennlp.graphs.sentence import Sentence
 
@@ -24,3 +25,11 @@ class TokenHabits:
                 seen[token.form][tuple(sentence.forms(token))] += 1
         expansions = {form: list(counts.most_common(1)[0][0]) for form, counts in seen.items()}
         return cls(spaces_in_tokens=spaces, expansions=expansions)
+
+    @cached_property
+    def _parts(self) -> frozenset[str]:
+        return frozenset(word.lower() for words in self.expansions.values() for word in words)
+
+    def new_clitics(self, words: Iterable[str]) -> int:
+        """How many of a token's words, beside one host, were in no multiword token of training."""
+        return max(0, sum(word.lower() not in self._parts for word in words) - 1)

@@ -42,19 +42,20 @@ def apply_edits(token: str, edits: Sequence[str]) -> tuple[str, ...]:
     return tuple(unicodedata.normalize("NFC", "".join(written)).split())
 
 
-def expand_token(token: str, logits: Floats, edits: Sequence[str]) -> tuple[str, ...]:
-    """The words of a token, given that it has several, from logits shaped (character, edit).
+def expand_token(token: str, logits: Floats, edits: Sequence[str]) -> tuple[tuple[str, ...], float]:
+    """The words of a token, given that it has several, and their log probability.
 
-    The result is empty where no edit that fits the token's characters gives several words.
+    `logits` is shaped (character, edit). There are no words where no edit that fits the token's
+    characters gives several.
     """
     fits = np.array([[edit[0] in (COPY, character) for edit in edits] for character in token])
     fits[-1] &= [not edit.endswith(" ") for edit in edits]
-    logits = np.where(fits, logits, -np.inf)
-    best = logits.argmax(1)
+    scores = np.where(fits, logits - np.logaddexp.reduce(logits, 1, keepdims=True), -np.inf)
+    best = scores.argmax(1)
     if not any(" " in edits[index] for index in best):  # take the boundary that costs least
-        cost = logits.max(1, keepdims=True) - logits
+        cost = scores.max(1, keepdims=True) - scores
         cost[:, [" " not in edit for edit in edits]] = np.inf
         character, edit = np.unravel_index(cost.argmin(), cost.shape)
         best[character] = edit if np.isfinite(cost.min()) else best[character]
     words = apply_edits(token, [edits[index] for index in best])
-    return words if len(words) > 1 else ()
+    return words if len(words) > 1 else (), float(scores[range(len(token)), best].sum())

@@ -112,11 +112,28 @@ def test_an_edit_carries_over_to_an_unseen_token_but_not_to_another_letter():
     seen = find_edits("வந்துள்ளார்", ["வந்த்", "உள்ளார்"])
     edits = (*FIXED_EDITS, seen[4])
     logits = np.tile(np.float32([0, -5, 1]), (11, 1))  # that edit, wherever it fits
-    assert expand_token("செய்துள்ளன", logits[:10], edits) == ("செய்த்", "உள்ளன")
+    assert expand_token("செய்துள்ளன", logits[:10], edits)[0] == ("செய்த்", "உள்ளன")
 
 
 @given(st.text("abc'", min_size=2, max_size=8), st.integers(0, 99))
 def test_plain_splits_invent_no_letters(token, seed):
     logits = np.random.default_rng(seed).normal(size=(len(token), 2)) + [2, 0]
-    words = expand_token(token, logits, FIXED_EDITS)
+    words, _ = expand_token(token, logits, FIXED_EDITS)
     assert len(words) > 1 and "".join(words) == token
+
+
+@pytest.mark.parametrize(
+    ("multiword", "split", "seen", "words"),
+    [
+        (3, 9, ["da", "lo"], ("ver", "lo")),
+        (3, -5, ["da", "lo"], ()),  # no place to split is likely
+        (3, 9, ["da", "me"], ()),  # `lo` would be a new clitic
+        (9, 9, ["da", "me"], ("ver", "lo")),
+    ],
+)
+def test_an_unseen_token_stays_whole_unless_its_words_are_likelier(multiword, split, seen, words):
+    logits = np.tile(np.float32([-9, -9, multiword, 0, -20]), (5, 1))
+    logits[2, -1] = split
+    habits = TokenHabits(spaces_in_tokens=False, expansions={"".join(seen): seen})
+    ((token,),) = decode_boundaries("verlo", logits, habits=habits, edits=FIXED_EDITS)
+    assert token.words == words
