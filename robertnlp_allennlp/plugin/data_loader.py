@@ -35,13 +35,18 @@ class Teacher(FromParams):
     """`weight` is the teacher's share of the edge targets on treebank sentences."""
 
     def __init__(
-        self, models: List[str], unlabelled: Optional[List[str]] = None, weight: float = 0.5
+        self,
+        models: List[str],
+        unlabelled: Optional[List[str]] = None,
+        weight: float = 0.5,
+        style: Optional[str] = None,
     ) -> None:
-        self._models, self._unlabelled, self._weight = models, unlabelled or [], weight
+        self._models, self._style = models, style
+        self._unlabelled, self._weight = unlabelled or [], weight
 
     def teach(self, examples: List[Example], make: ExampleMaker, labels: tuple[str, ...]) -> None:
         """Soften `examples`, and add the unlabelled text to them, in the first style."""
-        parser = Parser.load(self._models)
+        parser = Parser.load(self._models, style=self._style)
         soften(examples, parser.pipeline.scorer, labels, weight=self._weight)
         for path in self._unlabelled:
             parsed = parser.parse_sentences(read_sentences(path, parser.segmenter))

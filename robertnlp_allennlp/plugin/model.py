@@ -186,6 +186,7 @@ class EnhancedUDModel(Model):
         cls, config: Params, serialization_dir: Any, weights_file: Any = None, cuda_device: int = -1
     ) -> Model:
         """For AllenNLP's own `load_archive`, which has unpacked the archive by now."""
-        options = LoadOptions(device="cpu" if cuda_device < 0 else f"cuda:{cuda_device}")
-        additions = config["model"].as_dict(quiet=True).get("additions", {})
-        return LoadedModel(serialization_dir, options, additions)
+        given = config["model"].as_dict(quiet=True)
+        device = "cpu" if cuda_device < 0 else f"cuda:{cuda_device}"
+        options = LoadOptions(device=device, style=given.get("style"))
+        return LoadedModel(serialization_dir, options, given.get("additions", {}))

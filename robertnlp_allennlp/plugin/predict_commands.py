@@ -19,7 +19,7 @@ from robertnlp_allennlp.runtime.sources import format_of, read_json_lines
 from robertnlp_allennlp.training.corpus import require_graphs
 from robertnlp_allennlp.treebanks import resolve
 
-PREDICTOR_ARGUMENTS = {"keep_tags", "segmenter", "style"}
+PREDICTOR_ARGUMENTS = {"keep_tags", "segmenter"}
 
 
 def _adapt(subparser: argparse.ArgumentParser) -> argparse.ArgumentParser:
@@ -27,6 +27,7 @@ def _adapt(subparser: argparse.ArgumentParser) -> argparse.ArgumentParser:
     flags["--cuda-device"].default = None
     flags["--cuda-device"].help = "the GPU to use, or -1 for none (default = one if there is one)"
     flags["--batch-size"].help = "has no effect: batches are sized by wordpieces"
+    subparser.add_argument("--style", help="which of the model's treebanks to annotate like")
     return subparser
 
 
@@ -36,6 +37,7 @@ def _load(options: argparse.Namespace, name: Optional[str] = None, **extra: Any)
         predictor_name=name,
         cuda_device=options.cuda_device,
         overrides=options.overrides,
+        style=options.style,
         weights_file=options.weights_file,
         **extra,
     )

@@ -42,6 +42,9 @@ def load_pipeline(
     if options.threads is not None and options.threads < 1:
         raise UserError(f"the number of threads must be at least 1, not {options.threads}")
     members = [load_model(member, options) for path in paths for member in members_of(path)]
+    styles = dict.fromkeys(name for member in members for name in member.inventory.styles)
+    if options.style is not None and options.style not in styles:
+        raise UserError(f"{paths[0]}: has no style {options.style}; it has {', '.join(styles)}")
     conventions = members[0].conventions
     if transducer := is_ensemble(paths[0]) and read_ensemble(paths[0])[1]:
         with model_files.model_folder(transducer) as folder:
@@ -103,10 +106,7 @@ def read_ensemble(path: Path) -> tuple[list[Path], Path | None]:
 def load_model(path: Path, options: LoadOptions) -> Model:
     with model_files.model_folder(path) as folder:
         description, wordpieces = model_files.read_parts(folder)
-        styles = description.inventory.styles
-        if options.style is not None and options.style not in styles:
-            raise UserError(f"{path}: has no style {options.style}; it has {', '.join(styles)}")
-        style = styles.index(options.style) if options.style else 0
+        style = _choose_style(description.inventory.styles, options.style, path)
         return Model(
             description=description,
             inputs=description.input_builder(wordpieces),
@@ -114,6 +114,18 @@ def load_model(path: Path, options: LoadOptions) -> Model:
             style=style,
             conventions=Conventions.load(model_files.style_folder(folder, style)),
         )
+
+
+def _choose_style(styles: Sequence[str], wanted: str | None, path: Path) -> int:
+    """Several styles have no default: they may be different languages."""
+    if wanted in styles:
+        return styles.index(wanted)
+    if len(styles) > 1:
+        raise UserError(
+            f"{path}: {f'has no style {wanted}' if wanted else 'has several styles'};"
+            f" set --style (or `style`) to one of {', '.join(styles)}"
+        )
+    return 0
 
 
 def _load_backend(folder: Path, description: Description, options: LoadOptions) -> Backend:

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from allennlp.commands.train import TrainModel
 from allennlp.common.util import import_module_and_submodules, prepare_environment
+from allennlp.models.archival import load_archive
 from tiny_encoder import MEMORIZE
 
 from robertnlp_allennlp import Parser, UserError
@@ -130,7 +131,7 @@ def test_a_model_without_a_segmenter_refuses_raw_text(train_here, tmp_path):
         Parser.load(tmp_path)("We left.")
 
 
-def test_a_user_chooses_the_style(train_here, fixtures, tmp_path):
+def test_a_user_chooses_the_style(train_here, allennlp, tiny_archive, fixtures, tmp_path):
     """Two treebanks with the same sentences disagree on one label."""
     plain, other = fixtures / "train.conllu", tmp_path / "other.conllu"
     other.write_text(re.sub(r"\bdet\b", "amod", plain.read_text()))
@@ -141,6 +142,18 @@ def test_a_user_chooses_the_style(train_here, fixtures, tmp_path):
         (sentence,) = Parser.load(tmp_path, style=style)("The ferry left the harbour at dawn.")
         assert sentence.edges[0].label == label
         assert metrics(tmp_path)[f"best_validation_ELAS_{style}"] > 90
+
+    with pytest.raises(UserError, match="has several styles; set --style .* other, plain"):
+        Parser.load(tmp_path)
+    for model in (tmp_path, tiny_archive):
+        with pytest.raises(UserError, match="has no style third"):
+            Parser.load(model, style="third")
+    assert Parser.load([tiny_archive, tmp_path], style="plain")("The ferry left.")
+    archive = tmp_path / "model.tar.gz"
+    stock = load_archive(archive, overrides={"model.style": "plain"}).model.pipeline
+    scores = json.loads(allennlp("evaluate", archive, plain, "--style", "plain").stdout)
+    gold = list(read_conllu(plain))
+    assert 90 < score(gold, stock.parse(gold))["ELAS"].f1 == pytest.approx(scores["ELAS"])
 
 
 def test_the_documented_command_reads_ud_root_and_saves_to_runs(
