@@ -4,8 +4,8 @@ local common = import 'common.libsonnet';
 common.fast + common.treebanks(['English-EWT']) + {
   name:: 'English-EWT',
   language:: 'en',
-  epochs:: 4,
-  warmup_epochs:: 0.3,
+  epochs:: 3,
+  warmup_epochs:: 0.2,
   model+: { network+: { segmenter_layers: 8 } },
-  data_loader+: { batch_wordpieces: 1000, passage_share: 0.25 },
+  data_loader+: { batch_wordpieces: 1000, passage_share: 0.15 },
 }

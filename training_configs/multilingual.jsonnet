@@ -5,9 +5,7 @@ local names = common.variable('TREEBANKS', error 'set TREEBANKS, such as Tamil-T
 
 common.fast + common.treebanks(std.split(names, ',')) + {
   name:: 'multilingual',
-  epochs:: 3,
-  warmup_epochs:: 0.25,
-  rate:: 1.5e-4,
-  model+: { network+: { segmenter_layers: 8 } },
-  data_loader+: { batch_wordpieces: 4000, passage_share: 0.5, balance: 0.5 },
+  epochs:: 2,
+  warmup_epochs:: 0.2,
+  data_loader+: { batch_wordpieces: 700, passage_share: 0.1, balance: 0.5 },
 }
