@@ -31,10 +31,11 @@ def metrics(run, name="metrics.json"):
     return json.loads((run / name).read_text())
 
 
-def elas(model, path, tuned=False):
+def elas(model, path, tuned=False, style=None):
     """Validation decodes with the default settings, which are tuned only after it."""
     gold, settings = list(read_conllu(path)), {} if tuned else asdict(Additions())
-    return score(gold, Parser.load(model, settings=settings).parse_sentences(gold))["ELAS"].f1
+    parser = Parser.load(model, settings=settings, style=style)
+    return score(gold, parser.parse_sentences(gold))["ELAS"].f1
 
 
 @pytest.fixture
@@ -70,7 +71,9 @@ def test_every_configuration_trains(config, train_here, fixtures, tiny_export, t
         )
         train_here(config, overrides, **variables)
     assert 0 < metrics(tmp_path)["training_loss"] < 1000
-    assert elas(tmp_path, fixtures / "dev.conllu") == metrics(tmp_path)["best_validation_ELAS"]
+    style = "Tamil-TTB" if config.stem == "multilingual" else None
+    reported = metrics(tmp_path)[f"best_validation_ELAS{f'_{style}' if style else ''}"]
+    assert elas(tmp_path, fixtures / "dev.conllu", style=style) == reported
 
 
 @pytest.mark.parametrize("code", LANGUAGES)
