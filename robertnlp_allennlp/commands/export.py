@@ -1,15 +1,14 @@
 """`robertnlp export`: a small, fast model for parsing."""
 
 import argparse
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.files import read_lines, replacing
+from robertnlp_allennlp.files import read_lines
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.runtime.loading import is_ensemble, model_path
-from robertnlp_allennlp.runtime.model_files import write_archive
+from robertnlp_allennlp.runtime.model_files import new_model
 from robertnlp_allennlp.runtime.sources import format_of
 
 
@@ -36,23 +35,12 @@ def run(options: argparse.Namespace) -> int:
     source = model_path(options.model)
     if is_ensemble(source):
         raise UserError(f"{source}: export each member, and join those with `robertnlp ensemble`")
-    if options.out.exists():
-        raise UserError(f"{options.out}: exists already")
     words = options.vocabulary and {word for path in options.vocabulary for word in _words(path)}
+    with new_model(options.out) as folder:
+        from robertnlp_allennlp.runtime.export import export_model  # imports torch
 
-    from robertnlp_allennlp.runtime.export import export_model  # imports torch
-
-    def export(folder: Path) -> None:
         size = options.vocabulary_size
         export_model(source, folder, int8=not options.fp32, vocabulary=words, vocabulary_size=size)
-
-    if options.out.name.endswith(".tar.gz"):
-        with tempfile.TemporaryDirectory() as scratch:
-            export(Path(scratch))
-            write_archive(Path(scratch), options.out)
-    else:
-        with replacing(options.out) as folder:
-            export(folder)
     return 0
 
 

@@ -20,6 +20,7 @@ SUBCOMMANDS = {
     "serve": "serve models over HTTP",
     "export": "write a small, fast model for parsing",
     "ensemble": "join models into an ensemble",
+    "average": "average the weights of several fine-tunings",
     "roundtrip": "show the best score that a treebank allows",
     "experiment": "train and score the paper's ensembles",
 }

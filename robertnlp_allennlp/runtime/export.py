@@ -16,7 +16,6 @@ from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.network.network import Network
 from robertnlp_allennlp.network.quantized import even_out, quantize
 from robertnlp_allennlp.runtime import model_files
-from robertnlp_allennlp.runtime.conventions import Conventions
 from robertnlp_allennlp.runtime.inputs import Arrays
 from robertnlp_allennlp.runtime.torch_backend import load_network, to_tensors
 from robertnlp_allennlp.runtime.trimming import trim_vocabulary
@@ -54,8 +53,7 @@ def export_model(
             raise UserError(f"{source}: is exported already; name its training archive")
         description, wordpieces = model_files.read_parts(trained)
         network = load_network(description, trained / model_files.WEIGHTS)
-        styles = range(len(description.inventory.styles))
-        conventions = [Conventions.load(model_files.style_folder(trained, each)) for each in styles]
+        conventions = model_files.read_conventions(trained, description)
     if vocabulary is not None:
         wordpieces, kept = trim_vocabulary(wordpieces, vocabulary, vocabulary_size)
         table = network.encoder.pieces.get_parameter("weight")

@@ -87,6 +87,11 @@ def read_parts(folder: Path) -> tuple[Description, Wordpieces]:
     return description, Wordpieces(tokenizer, SpecialPieces(**stored["special_pieces"]))
 
 
+def read_conventions(folder: Path, description: Description) -> list[Conventions]:
+    styles = range(len(description.inventory.styles))
+    return [Conventions.load(style_folder(folder, style)) for style in styles]
+
+
 def write_archive(folder: Path, archive: Path) -> None:
     """Weights hardly compress, so the gzip stream only stores them."""
     with replacing(archive) as scratch, tarfile.open(scratch, "w:gz", compresslevel=0) as tar:
@@ -96,6 +101,20 @@ def write_archive(folder: Path, archive: Path) -> None:
                 entry.size = path.stat().st_size
                 with path.open("rb") as content:
                     tar.addfile(entry, content)
+
+
+@contextmanager
+def new_model(path: Path) -> Iterator[Path]:
+    """A folder to make and fill. It ends up whole at `path`, as an archive if the name says so."""
+    if path.exists():
+        raise UserError(f"{path}: exists already")
+    if path.name.endswith(".tar.gz"):
+        with tempfile.TemporaryDirectory() as scratch:
+            yield (folder := Path(scratch, "model"))
+            write_archive(folder, path)
+    else:
+        with replacing(path) as folder:
+            yield folder
 
 
 @contextmanager
