@@ -10,8 +10,8 @@ from safetensors.torch import load_file, save_file
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.runtime import model_files
 
-# This matrix starts at random, so only models from one start have it alike. Its cosine was about
-# 0.75 between two fine-tunings of one archive, and at most 0.35 between unrelated runs.
+# This matrix starts at random, so only models from one start have it alike. On Tamil, its cosine
+# is 0.74 between two fine-tunings of one archive, and 0.33 against a run without that start.
 PROBE = "edges.as_head.0.weight"
 LEAST_COSINE = 0.5
 
