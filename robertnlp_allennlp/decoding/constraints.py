@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from robertnlp_allennlp.decoding.additions import Additions
-from robertnlp_allennlp.graphs.empty_nodes import PATH_SEPARATOR
+from robertnlp_allennlp.graphs.relations import PATH_SEPARATOR, base_relation
 from robertnlp_allennlp.graphs.sentence import ROOT, Edge
-from robertnlp_allennlp.labels.scheme import base_relation
 
 PAPER_UNSHARED = ("cc", "fixed", "flat", "goeswith", "punct")
 NOISE = 0.002  # a share of cases this small is taken for slips in the annotation

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from robertnlp_allennlp.graphs.relations import PATH_SEPARATOR
+
 # Every model's classes start with these three, so that arrays can be sliced without names.
 # PATH stands for every path through empty nodes. Two small classifiers then name the path:
 # its `stem` (`conj:[cc]` in `conj:[cc]>nsubj`) and its last `step` (`nsubj`).
@@ -16,19 +18,19 @@ NO_EDGE, ROOT_EDGE, PATH = range(len(FIXED_CLASSES))
 
 
 def edge_class(label: str) -> str:
-    return FIXED_CLASSES[PATH] if ">" in label else label
+    return FIXED_CLASSES[PATH] if PATH_SEPARATOR in label else label
 
 
 def split_path(label: str) -> tuple[str, str]:
     """A path's stem and its last step."""
-    stem, _, step = label.rpartition(">")
+    stem, _, step = label.rpartition(PATH_SEPARATOR)
     return stem, step
 
 
 def edge_inventory(labels: Iterable[str]) -> dict[str, tuple[str, ...]]:
     """The `edges`, `stems` and `steps` of an inventory that can say these labels."""
     labels = set(labels)
-    paths = [split_path(label) for label in labels if ">" in label]
+    paths = [split_path(label) for label in labels if PATH_SEPARATOR in label]
     # `dep` is there for a treebank so small that it has nothing but roots.
     simple = set(map(edge_class, labels)).difference(FIXED_CLASSES) or {"dep"}
     return {

@@ -9,8 +9,8 @@ from robertnlp_allennlp.decoding.additions import Additions
 from robertnlp_allennlp.decoding.constraints import Constraints
 from robertnlp_allennlp.decoding.edge_labels import PATH
 from robertnlp_allennlp.decoding.scores import Floats, Integers, SentenceScores
+from robertnlp_allennlp.graphs.relations import base_relation
 from robertnlp_allennlp.graphs.sentence import ROOT, Edge
-from robertnlp_allennlp.labels.scheme import base_relation
 
 Mask = NDArray[np.bool_]
 PATHS_PER_WORD = 2

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from robertnlp_allennlp.errors import error_at
-from robertnlp_allennlp.graphs.scoring import universal
+from robertnlp_allennlp.graphs.relations import universal
 from robertnlp_allennlp.graphs.sentence import Edge, Sentence
 
 # Placing arcs takes time in proportion to the picture's area, which can grow as their square.
@@ -49,21 +49,12 @@ class Diagram:
 
 def diagram_of(sentence: Sentence) -> Diagram:
     """The enhanced graph, or the basic tree of a sentence that has no such graph."""
-    edges = sentence.edges or [
-        Edge(word.head, word.id, word.deprel or "_")
-        for word in sentence.words
-        if word.head is not None
-    ]
-    return Diagram(sentence, arcs_of(sentence, edges))
+    return Diagram(sentence, arcs_of(sentence, sentence.edges or sentence.tree_edges()))
 
 
 def arcs_of(sentence: Sentence, edges: Sequence[Edge]) -> list[Arc]:
     """Edges of the basic tree, whatever their subtypes, go above the words and others below."""
-    tree = {
-        (word.head, word.id, universal(word.deprel or "_"))
-        for word in sentence.words
-        if word.head is not None
-    }
+    tree = {(edge.head, edge.dependent, universal(edge.label)) for edge in sentence.tree_edges()}
     return [
         Arc(edge, "basic", above=True)
         if not tree or (edge.head, edge.dependent, universal(edge.label)) in tree

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 
 from robertnlp_allennlp.errors import error_at
 from robertnlp_allennlp.graphs.gapping import GappedClauses, Remnant
+from robertnlp_allennlp.graphs.relations import PATH_SEPARATOR
 from robertnlp_allennlp.graphs.sentence import Edge, EmptyNodeId, NodeId, Sentence, Word
 
-PATH_SEPARATOR = ">"
 # `5.10` is a valid id, but Udapi, and with it the UD validator, reads it as `5.1` and fails.
 _MOST_NODES_IN_ONE_PLACE = 9
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from robertnlp_allennlp.graphs.empty_nodes import PATH_SEPARATOR
+from robertnlp_allennlp.graphs.relations import PATH_SEPARATOR
 from robertnlp_allennlp.graphs.sentence import ROOT, Edge, NodeId, Sentence
 
 KINDS = (

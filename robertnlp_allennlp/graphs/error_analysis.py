@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from robertnlp_allennlp.graphs.alignment import Passage, align
-from robertnlp_allennlp.graphs.empty_nodes import PATH_SEPARATOR
 from robertnlp_allennlp.graphs.enhancements import KINDS, Enhancements
-from robertnlp_allennlp.graphs.scoring import Counts, keyed_edges, universal
+from robertnlp_allennlp.graphs.relations import PATH_SEPARATOR, universal
+from robertnlp_allennlp.graphs.scoring import Counts, keyed_edges
 from robertnlp_allennlp.graphs.sentence import Edge, Sentence
 
 _CORRECT, _MISSING, _WRONG = Counts(1, 1, 1), Counts(gold=1), Counts(system=1)

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Set
 from typing import NamedTuple
 
+from robertnlp_allennlp.graphs.relations import base_relation
 from robertnlp_allennlp.graphs.sentence import Sentence
 
 _OPENERS = {"cc", "punct", "mark"}
@@ -24,7 +25,7 @@ class Remnant(NamedTuple):
 
     @property
     def relation(self) -> str:
-        return self.label.partition(":")[0]
+        return base_relation(self.label)
 
 
 class Clause(NamedTuple):
@@ -39,7 +40,7 @@ class GappedClauses:
 
     def __init__(self, sentence: Sentence, remnant_words: Set[int]) -> None:
         self._heads = [None, *(word.head for word in sentence.words)]
-        self._relations = ["", *((word.deprel or "").partition(":")[0] for word in sentence.words)]
+        self._relations = ["", *(base_relation(word.deprel or "") for word in sentence.words)]
         self._tokens = {
             word: (token.first, token.last)
             for token in sentence.multiword_tokens

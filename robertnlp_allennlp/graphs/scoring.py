@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from robertnlp_allennlp.graphs.alignment import Passage, align, count_tokens
-from robertnlp_allennlp.graphs.empty_nodes import PATH_SEPARATOR, collapse
+from robertnlp_allennlp.graphs.empty_nodes import collapse
+from robertnlp_allennlp.graphs.relations import universal
 from robertnlp_allennlp.graphs.sentence import ROOT, Edge, NodeId, Sentence
 
 WORD_METRICS = ("Words", "UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS")
@@ -109,12 +110,6 @@ def _count_words(passage: Passage) -> Iterator[tuple[str, Counts]]:
 def _scored_features(feats: str | None) -> frozenset[str]:
     items = (feats or "").split("|")
     return frozenset(item for item in items if item.partition("=")[0] in _SCORED_FEATURES)
-
-
-@lru_cache(maxsize=8192)
-def universal(label: str) -> str:
-    """The label with each step cut at its first colon: `conj>obl` for `conj:and>obl:in`."""
-    return PATH_SEPARATOR.join(step.partition(":")[0] for step in label.split(PATH_SEPARATOR))
 
 
 # Collapsed edges by head, dependent and label, with words numbered as on a passage's gold side.

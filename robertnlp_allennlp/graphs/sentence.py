@@ -122,6 +122,14 @@ class Sentence:
         words = self.words if token is None else self.words[token.first - 1 : token.last]
         return [word.form for word in words]
 
+    def tree_edges(self) -> list[Edge]:
+        """The basic tree as edges. A word that has a head but no relation gets `dep`."""
+        return [
+            Edge(word.head, word.id, word.deprel or "dep")
+            for word in self.words
+            if word.head is not None
+        ]
+
     def tokens(self) -> Iterator[Token]:
         """The written tokens: multiword tokens, and the words outside them."""
         starting_at = {token.first: token for token in self.multiword_tokens}

@@ -7,8 +7,9 @@ from collections import defaultdict
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from robertnlp_allennlp.graphs.relations import base_relation
 from robertnlp_allennlp.graphs.sentence import ROOT, Edge, NodeId, Sentence, Word, position
-from robertnlp_allennlp.labels.scheme import LabelParts, base_relation
+from robertnlp_allennlp.labels.scheme import LabelParts
 
 _PLACEHOLDER = re.compile(r"(.+?):\[([^\]]*)\](?::(.*))?")
 _MARKER_CATEGORIES = frozenset({"Ll", "Lm", "Lo", "Mn", "Mc", "Me"})
@@ -74,7 +75,7 @@ class MarkerFinder:
         self._fellows: dict[NodeId, list[NodeId]] = {}
         for edge in sentence.edges:
             if edge.label.startswith(_INDEXED_RELATIONS):
-                relation = edge.label.partition(":")[0]
+                relation = base_relation(edge.label)
                 self._children.setdefault((edge.head, relation), []).append(edge.dependent)
                 if relation == "conj" and edge.head != ROOT:
                     self._conjunct_heads.setdefault(edge.dependent, edge.head)

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from robertnlp_allennlp.graphs.empty_nodes import PATH_SEPARATOR
+from robertnlp_allennlp.graphs.relations import PATH_SEPARATOR, base_relation
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.labels.forest import Forest
 from robertnlp_allennlp.labels.markers import MarkerFinder, Phrase, split_placeholder, well_formed
-from robertnlp_allennlp.labels.scheme import LabelScheme, base_relation
+from robertnlp_allennlp.labels.scheme import LabelScheme
 from robertnlp_allennlp.labels.spelling import Spelling
 from robertnlp_allennlp.labels.storage import reading, string_table, strings, write_json
 from robertnlp_allennlp.labels.transducer import Slot, Transducer, is_action

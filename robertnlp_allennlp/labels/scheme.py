@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from robertnlp_allennlp.graphs.empty_nodes import PATH_SEPARATOR
+from robertnlp_allennlp.graphs.relations import PATH_SEPARATOR, base_relation
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.labels.storage import reading, string_table, strings
 
@@ -133,10 +133,6 @@ class LabelScheme:
                 subtypes=strings(content["subtypes"]),
                 cases=strings(content["cases"]),
             )
-
-
-def base_relation(label: str) -> str:
-    return label.partition(":")[0]
 
 
 def _split(label: str, subtypes: Container[str], cases: Container[str]) -> LabelParts:

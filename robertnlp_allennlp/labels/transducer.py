@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from robertnlp_allennlp.graphs.relations import base_relation
 from robertnlp_allennlp.graphs.sentence import ROOT, Edge, position
 from robertnlp_allennlp.labels.forest import MAXIMUM_DEPTH, Forest
 from robertnlp_allennlp.labels.markers import (
@@ -21,7 +22,7 @@ from robertnlp_allennlp.labels.markers import (
     preferred,
     well_formed,
 )
-from robertnlp_allennlp.labels.scheme import LabelParts, base_relation
+from robertnlp_allennlp.labels.scheme import LabelParts
 
 if TYPE_CHECKING:
     from sklearn.ensemble import RandomForestClassifier

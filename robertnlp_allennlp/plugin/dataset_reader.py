@@ -8,7 +8,7 @@ from allennlp.data.fields import MetadataField
 
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
-from robertnlp_allennlp.graphs.sentence import Edge, Sentence
+from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.runtime.model_files import MODEL_TYPE
 from robertnlp_allennlp.treebanks import resolve
 
@@ -48,11 +48,7 @@ class EnhancedUDReader(DatasetReader):
 
     def text_to_instance(self, sentence: Sentence, style: str = DEFAULT_STYLE) -> Instance:
         if self._basic_trees and not sentence.edges:
-            sentence.edges = [
-                Edge(word.head, word.id, word.deprel)
-                for word in sentence.words
-                if word.head is not None and word.deprel
-            ]
+            sentence.edges = sentence.tree_edges()
         return Instance({"sentence": MetadataField(sentence), "style": MetadataField(style)})
 
 

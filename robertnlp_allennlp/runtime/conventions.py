@@ -8,6 +8,7 @@ from pathlib import Path
 from robertnlp_allennlp.decoding.additions import Additions
 from robertnlp_allennlp.decoding.constraints import Constraints
 from robertnlp_allennlp.graphs.empty_nodes import collapse
+from robertnlp_allennlp.graphs.relations import PATH_SEPARATOR
 from robertnlp_allennlp.graphs.sentence import Edge, Sentence
 from robertnlp_allennlp.labels.lemmas import Lemmatizer
 from robertnlp_allennlp.labels.relexicalizer import Relexicalizer
@@ -40,10 +41,10 @@ class Conventions:
         """The graph that the network should predict: collapsed, delexicalized, one edge a pair."""
         labels: dict[tuple, str] = {}
         for edge in collapse(sentence):
-            pair, is_path = (edge.head, edge.dependent), ">" in edge.label
+            pair, is_path = (edge.head, edge.dependent), PATH_SEPARATOR in edge.label
             if edge.head == edge.dependent or (is_path and not additions.empty_nodes):
                 continue
-            if pair not in labels or (">" in labels[pair] and not is_path):
+            if pair not in labels or (PATH_SEPARATOR in labels[pair] and not is_path):
                 labels[pair] = self.scheme.delexicalize(edge.label)
         return [Edge(head, dependent, label) for (head, dependent), label in labels.items()]
 

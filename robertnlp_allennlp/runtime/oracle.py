@@ -21,8 +21,8 @@ from robertnlp_allennlp.decoding.graph import GraphDecoder
 from robertnlp_allennlp.decoding.inventory import Inventory
 from robertnlp_allennlp.decoding.scores import PathScores, SentenceScores, WordTags
 from robertnlp_allennlp.errors import error_at
-from robertnlp_allennlp.graphs.empty_nodes import PATH_SEPARATOR, collapse, expand
-from robertnlp_allennlp.graphs.scoring import universal
+from robertnlp_allennlp.graphs.empty_nodes import collapse, expand
+from robertnlp_allennlp.graphs.relations import PATH_SEPARATOR, universal
 from robertnlp_allennlp.graphs.sentence import ROOT, Edge, Sentence
 from robertnlp_allennlp.runtime.conventions import Conventions
 from robertnlp_allennlp.runtime.pipeline import MAX_WORDS
@@ -111,11 +111,7 @@ class Oracle:
         label[ROOT] = ROOT_EDGE
         probability = np.zeros((size, size), np.float32)
         arcs = np.full((size, size), -np.inf, np.float32)
-        tree = [
-            Edge(word.head, word.id, word.deprel or "dep")
-            for word in sentence.words
-            if word.head is not None
-        ]
+        tree = sentence.tree_edges()
         arcs[[edge.head for edge in tree], [edge.dependent for edge in tree]] = 0
         for edges, certainty in ((tree, _LAST_RESORT), (targets, 1.0)):
             for edge in edges:

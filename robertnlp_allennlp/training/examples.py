@@ -7,6 +7,7 @@ import numpy as np
 
 from robertnlp_allennlp.decoding.edge_labels import edge_class, split_path
 from robertnlp_allennlp.decoding.scores import Floats, Integers
+from robertnlp_allennlp.graphs.relations import PATH_SEPARATOR
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.labels.lemmas import lemma_rule
 from robertnlp_allennlp.runtime.inputs import Arrays, InputBuilder, SplitSentence
@@ -60,7 +61,7 @@ class ExampleMaker:
         for edge in self._corpus.conventions[style].target_edges(sentence, self._corpus.additions):
             if (name := edge_class(edge.label)) in classes:
                 edges.append((edge.head, edge.dependent, classes[name]))
-            if ">" in edge.label:
+            if PATH_SEPARATOR in edge.label:
                 stem, step = split_path(edge.label)
                 if stem in stems and step in steps:
                     paths.append((edge.head, edge.dependent, stems[stem], steps[step]))
