@@ -22,7 +22,7 @@ from robertnlp_allennlp.graphs.empty_nodes import collapse
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.labels.relexicalizer import Relexicalizer
 from robertnlp_allennlp.labels.scheme import LabelScheme
-from robertnlp_allennlp.runtime.oracle import roundtrip
+from robertnlp_allennlp.training.oracle import roundtrip
 
 
 class Split(NamedTuple):

@@ -17,9 +17,9 @@ from benchmarks.bench import BUILT_IN, Bench, Failed, Settings, Skipped
 from benchmarks.figures import Figures
 from benchmarks.rows import ROWS, Row
 from benchmarks.table import report
-from robertnlp_allennlp.commands.main import run_guarded
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.files import open_output
+from robertnlp_allennlp.files.writing import open_output
+from robertnlp_allennlp.guard import run_guarded
 
 ENCODERS = {"cpu": "FacebookAI/xlm-roberta-base", "cuda": "FacebookAI/xlm-roberta-large"}
 # The recipe's own batches are sized for a CPU.

@@ -18,7 +18,7 @@ from types import ModuleType
 from typing import Any
 
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.files import StrPath
+from robertnlp_allennlp.files.paths import StrPath
 
 # Packages that AllenNLP imports at once but uses only for the purpose given. Each is imported when
 # it is first used. Those of the first group need not be installed.

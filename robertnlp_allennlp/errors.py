@@ -7,14 +7,26 @@ class UserError(ValueError):
     """Bad input, a bad setting or a bad model file."""
 
 
+class LanguageError(UserError):
+    """Text in a language that no model at hand covers. `language` is its ISO 639 code."""
+
+    def __init__(self, message: str, language: str | None = None) -> None:
+        super().__init__(message)
+        self.language = language
+
+
+class UnparsedWarning(UserWarning):
+    """A part of the input was not parsed, though the rest was."""
+
+
 class Origin(NamedTuple):
-    """A place in an input file."""
+    """A place in an input: its file, and its line unless that is unknown."""
 
     file: str
-    line: int
+    line: int | None = None
 
     def __str__(self) -> str:
-        return f"{self.file}, line {self.line}"
+        return self.file if self.line is None else f"{self.file}, line {self.line}"
 
 
 def error_at(origin: Origin | None, cause: str) -> UserError:

@@ -7,13 +7,9 @@ import stat
 import pytest
 
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.files import (
-    COMPRESSED_SUFFIXES,
-    open_output,
-    read_lines,
-    replacing,
-    uncompressed_name,
-)
+from robertnlp_allennlp.files.paths import COMPRESSED_SUFFIXES, uncompressed_name
+from robertnlp_allennlp.files.reading import CHUNK_SIZE, read_chunks, read_lines
+from robertnlp_allennlp.files.writing import open_output, replacing
 
 TEXT = "".join(f"línea {number}\n" for number in range(2000))
 LIBRARIES = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
@@ -34,12 +30,24 @@ def test_line_ends_and_byte_order_marks(tmp_path):
     assert list(read_lines(tmp_path / "a")) == list(enumerate(lines, 1))
 
 
-def test_a_long_line_comes_in_parts_with_one_number(tmp_path):
-    (tmp_path / "a").write_text("abcde\nf")
-    assert list(read_lines(tmp_path / "a", limit=4)) == [(1, "abcd"), (1, "e\n"), (2, "f")]
+@pytest.mark.parametrize("shift", range(-2, 2))
+def test_a_line_end_or_a_letter_may_straddle_two_chunks(tmp_path, shift):
+    start = "a" * (CHUNK_SIZE + shift)
+    for rest, lines in ("\r\nb", [start + "\n", "b"]), ("é\r", [start + "é\n"]):
+        (tmp_path / "a").write_bytes((start + rest).encode())
+        assert list(read_lines(tmp_path / "a")) == list(enumerate(lines, 1))
+        assert "".join(read_chunks(tmp_path / "a")) == start + rest
 
 
-@pytest.mark.parametrize(("encoding", "line"), [("latin-1", 2), ("utf-16", 1), ("utf-16-le", 1)])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-8"])
+def test_a_byte_order_mark_decides_the_encoding(tmp_path, encoding):
+    (tmp_path / "a").write_bytes(f"\ufeff{TEXT}".encode(encoding))
+    assert (
+        text_of(tmp_path / "a") == TEXT == "".join(read_chunks(tmp_path / "a", encoding="cp1252"))
+    )
+
+
+@pytest.mark.parametrize(("encoding", "line"), [("latin-1", 2), ("utf-16-le", 1)])
 def test_other_encodings_are_refused_at_their_line(tmp_path, encoding, line):
     (tmp_path / "a.txt").write_bytes("tea\ncafé\n".encode(encoding))
     with pytest.raises(UserError, match=f"a.txt, line {line}: not UTF-8"):

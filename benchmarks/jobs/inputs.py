@@ -6,9 +6,9 @@ from itertools import cycle
 from pathlib import Path
 
 from benchmarks.figures import Figures
+from robertnlp_allennlp.corpus.treebanks import raw_text
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.sentence import Sentence
-from robertnlp_allennlp.treebanks import raw_text
 
 SHORT_WORDS = 3
 LONG_WORDS = 500

@@ -7,9 +7,9 @@ from benchmarks.figures import Figures
 
 
 def archive(*, model: str) -> Figures:
-    from robertnlp_allennlp.runtime.parser import Parser
+    from robertnlp_allennlp.parsing.parser import Parser
 
-    import_module("robertnlp_allennlp.runtime.torch_backend")
+    import_module("robertnlp_allennlp.inference.torch_backend")
     start = time.perf_counter()
     Parser.load(model)
     return {"seconds": time.perf_counter() - start}

@@ -9,10 +9,10 @@ from typing import Any
 
 from benchmarks.figures import PRECISION_NAMES, Figures, encoder_flops
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
-from robertnlp_allennlp.runtime import model_files
-from robertnlp_allennlp.runtime.loading import model_path
-from robertnlp_allennlp.runtime.model import Model
-from robertnlp_allennlp.runtime.parser import Parser
+from robertnlp_allennlp.inference.model import Model
+from robertnlp_allennlp.model.locating import locate
+from robertnlp_allennlp.model.stored import StoredModel
+from robertnlp_allennlp.parsing.parser import Parser
 
 PREDICTOR_BATCH = 256
 
@@ -74,7 +74,7 @@ def run(*, interface: str, model: str, source: str, output: str) -> Figures:
     INTERFACES[interface](model, source, output)
     end = time.perf_counter()
     [(parser, start)] = loaded
-    network = parser.pipeline.scorer.first
+    network = parser.pipeline.scorer.members[0]
     work = _work(network, _written(output), raw_text=source.endswith(".txt"))
     return work | {"seconds": end - start, "precision": _precision(model, network)}
 
@@ -103,6 +103,5 @@ def _work(model: Model, sentences: Iterable[list[str]], *, raw_text: bool) -> Fi
 def _precision(name: str, model: Model) -> str:
     if network := getattr(model.backend, "network", None):
         return PRECISION_NAMES[str(network.encoder.layers[0].widen.weight.dtype)]
-    with model_files.model_folder(model_path(name)) as folder:
-        graph = (folder / model_files.GRAPHS["parse"]).read_bytes()
+    graph = StoredModel(locate(name)).graphs()["trees"]
     return "int8" if b"MatMulInteger" in graph else "fp32"

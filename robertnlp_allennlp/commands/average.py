@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.runtime.loading import members_of, model_path
-from robertnlp_allennlp.runtime.model_files import new_model
+from robertnlp_allennlp.model.ensembles import find_members
+from robertnlp_allennlp.model.stored import new_model
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,11 +16,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    sources = [path for member in options.members for path in members_of(model_path(member))]
+    sources = find_members(options.members).paths
     if len(sources) < 2:
         raise UserError("name at least two models")
     with new_model(options.output) as folder:
-        from robertnlp_allennlp.runtime.averaging import average_models  # imports torch
+        from robertnlp_allennlp.training.averaging import average_models  # imports torch
 
         average_models(sources, folder)
     return 0

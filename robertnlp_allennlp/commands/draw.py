@@ -10,7 +10,8 @@ from robertnlp_allennlp.drawing.diagram import Diagram, diagram_of
 from robertnlp_allennlp.drawing.page import draw_page
 from robertnlp_allennlp.drawing.svg import diagrams_to_svg
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.files import STANDARD_STREAM, display_name, open_output, uncompressed_name
+from robertnlp_allennlp.files.paths import STANDARD_STREAM, display_name, uncompressed_name
+from robertnlp_allennlp.files.writing import open_output
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 
 _FORMATS = {".svg": "svg", ".html": "html", ".htm": "html"}

@@ -6,18 +6,20 @@ import os
 import shutil
 from pathlib import Path
 
+from robertnlp_allennlp.corpus.treebanks import resolve
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.files import open_output, replacing
+from robertnlp_allennlp.files.writing import open_output, replacing
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.labels.relexicalizer import Relexicalizer
 from robertnlp_allennlp.labels.scheme import LabelScheme
-from robertnlp_allennlp.runtime import model_files
-from robertnlp_allennlp.runtime.loading import BUILT_IN, is_ensemble, members_of, model_path
-from robertnlp_allennlp.treebanks import resolve
+from robertnlp_allennlp.model.ensembles import find_members, is_ensemble
+from robertnlp_allennlp.model.layout import FORMAT_VERSION
+from robertnlp_allennlp.model.locating import is_path
+from robertnlp_allennlp.model.stored import StoredModel
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("members", nargs="+", metavar="MODEL", help="the first supplies the tags")
+    parser.add_argument("members", nargs="+", metavar="MODEL", help="the first supplies the style")
     parser.add_argument("-o", "--output", type=Path, required=True, help="a file ending in .json")
     parser.add_argument(
         "--treebank",
@@ -32,23 +34,20 @@ def run(options: argparse.Namespace) -> int:
     output: Path = options.output
     if not is_ensemble(output):
         raise UserError(f"{output}: the name of an ensemble's file ends in .json")
-    descriptions = []
-    for member in options.members:
-        for path in members_of(model_path(member), within=(output.resolve(),)):
-            with model_files.model_folder(path) as folder:
-                descriptions.append(model_files.read_parts(folder)[0])
+    members = find_members(options.members, within=(output.resolve(),))
+    first, *_ = [StoredModel(path) for path in members.paths]
     home = output.resolve().parent
     listing = {
-        "format_version": model_files.FORMAT_VERSION,
+        "format_version": FORMAT_VERSION,
         "members": [
-            member if member == BUILT_IN else os.path.relpath(Path(member).resolve(), home)
+            os.path.relpath(Path(member).resolve(), home) if is_path(member) else member
             for member in options.members
         ],
     }
     if options.treebank:
         paths = [path for source in options.treebank for path in resolve(source)]
         sentences = [sentence for path in paths for sentence in read_conllu(path)]
-        lemmas = descriptions[0].additions.markers_from_lemmas
+        lemmas = first.style(0).relexicalizer.lemmas
         relexicalizer = Relexicalizer.fit(sentences, LabelScheme.learn(sentences), lemmas=lemmas)
         transducer = output.with_suffix(".transducer")
         with replacing(transducer) as scratch:

@@ -12,9 +12,7 @@ from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
-from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.files import open_output, read_lines
-from robertnlp_allennlp.treebanks import (
+from robertnlp_allennlp.corpus.treebanks import (
     LANGUAGES,
     WITHOUT_DEPS,
     Language,
@@ -22,6 +20,9 @@ from robertnlp_allennlp.treebanks import (
     raw_text,
     resolve,
 )
+from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.files.reading import read_lines
+from robertnlp_allennlp.files.writing import open_output
 
 _MODULES = {"robertnlp": "robertnlp_allennlp", "allennlp": "robertnlp_allennlp.plugin.cli"}
 _SETTINGS = ("encoder", "epochs", "preset", "recipe")  # each reaches a configuration as a variable

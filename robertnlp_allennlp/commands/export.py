@@ -4,12 +4,13 @@ import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
+from robertnlp_allennlp.corpus.formats import format_of
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.files import read_lines
+from robertnlp_allennlp.files.reading import read_lines
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
-from robertnlp_allennlp.runtime.loading import is_ensemble, model_path
-from robertnlp_allennlp.runtime.model_files import new_model
-from robertnlp_allennlp.runtime.sources import format_of
+from robertnlp_allennlp.model.ensembles import is_ensemble
+from robertnlp_allennlp.model.locating import locate
+from robertnlp_allennlp.model.stored import new_model
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,12 +33,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    source = model_path(options.model)
+    source = locate(options.model)
     if is_ensemble(source):
         raise UserError(f"{source}: export each member, and join those with `robertnlp ensemble`")
     words = options.vocabulary and {word for path in options.vocabulary for word in _words(path)}
     with new_model(options.out) as folder:
-        from robertnlp_allennlp.runtime.export import export_model  # imports torch
+        from robertnlp_allennlp.export.graphs import export_model  # imports torch
 
         size = options.vocabulary_size
         export_model(source, folder, int8=not options.fp32, vocabulary=words, vocabulary_size=size)

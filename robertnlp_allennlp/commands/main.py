@@ -1,23 +1,21 @@
 """The `robertnlp` command. Each subcommand is a module with `configure` and `run`."""
 
 import argparse
-import gc
 import logging
-import os
-import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 
 from robertnlp_allennlp import __version__
-from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.guard import run_guarded
 
-COLLECTION_THRESHOLD = 200_000
 SUBCOMMANDS = {
     "parse": "parse text into graphs",
     "score": "score a system's file against a gold file",
     "draw": "draw graphs as SVG or HTML",
     "serve": "serve models over HTTP",
+    "info": "describe a model, or list the installed ones",
     "export": "write a small, fast model for parsing",
     "ensemble": "join models into an ensemble",
     "average": "average the weights of several fine-tunings",
@@ -26,25 +24,14 @@ SUBCOMMANDS = {
 }
 
 
-def run_guarded(program: str, action: Callable[[], int | None]) -> int:
-    """Run a command's work, and turn what a user can mend into one line and an exit status."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a kill cleans up like Ctrl-C
-    # Sentences hold no cycles, so the collector need not look for them every 700 objects.
-    gc.set_threshold(COLLECTION_THRESHOLD)
-    try:
-        return action() or 0
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except KeyboardInterrupt:
-        return 130
-    except (UserError, OSError) as error:
-        print(f"{program}: error: {error}", file=sys.stderr)
-        return 1
-
-
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    logging.basicConfig(format="robertnlp: %(message)s")
+    return run_guarded(
+        "robertnlp", partial(_run, sys.argv[1:] if arguments is None else [*arguments])
+    )
+
+
+def _run(arguments: list[str]) -> int | None:
     parser = argparse.ArgumentParser(
         prog="robertnlp", description="Parse text into Enhanced Universal Dependencies graphs."
     )
@@ -57,5 +44,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
             module.configure(subparser)
             subparser.set_defaults(run=module.run)
     options = parser.parse_args(arguments)
-    logging.basicConfig(format="robertnlp: %(message)s")
-    return run_guarded("robertnlp", lambda: options.run(options))
+    return options.run(options)

@@ -2,11 +2,10 @@
 
 import argparse
 import json
-from collections.abc import Sequence
 from typing import Any
 
-from robertnlp_allennlp.decoding.additions import PRESETS
-from robertnlp_allennlp.runtime.parser import Parser
+from robertnlp_allennlp.decoding.settings import PRESETS
+from robertnlp_allennlp.parsing.parser import Parser
 from robertnlp_allennlp.segmentation.spans import Segmenter
 
 
@@ -15,12 +14,15 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--model",
         action="append",
-        help="an archive, an exported model or an ensemble's file; several make an ensemble"
-        " (default: en, the built-in English model)",
+        help="a file, a folder, an installed model, hf:OWNER/NAME or a URL; several make an"
+        " ensemble (default: the installed model for each text's language)",
     )
     group.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU if there is one)")
     group.add_argument("--threads", type=int, help="CPU threads (default: all)")
     group.add_argument("--style", help="which of the model's treebanks to annotate like")
+    group.add_argument(
+        "--language", metavar="CODE", help="such as en (default: judged by the text)"
+    )
     group.add_argument("--preset", choices=PRESETS, help="`paper` turns every addition off")
     group.add_argument(
         "--set",
@@ -28,7 +30,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         default=[],
         type=_setting,
         metavar="NAME=VALUE",
-        help="change one addition, such as several_roots=false",
+        help="change one setting, such as several_roots=false",
     )
 
 
@@ -37,20 +39,16 @@ def _setting(text: str) -> tuple[str, Any]:
     try:
         return name, json.loads(value)
     except json.JSONDecodeError:
-        raise argparse.ArgumentTypeError("expected NAME=true, NAME=false or NAME=NUMBER") from None
+        return name, value  # a word needs no quotes
 
 
-def load_parser(
-    options: argparse.Namespace,
-    models: Sequence[str] | None = None,
-    *,
-    segmenter: Segmenter | None = None,
-) -> Parser:
+def load_parser(options: argparse.Namespace, *, segmenter: Segmenter | None = None) -> Parser:
     return Parser.load(
-        models or options.model,
+        options.model,
         device=options.device,
         threads=options.threads,
         style=options.style,
+        language=options.language,
         segmenter=segmenter,
         settings={"preset": options.preset or "default", **dict(options.set)},
     )

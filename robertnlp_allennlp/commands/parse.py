@@ -1,102 +1,171 @@
 """`robertnlp parse`: text in, graphs out."""
 
 import argparse
+import logging
+import os
+from collections.abc import Generator
+from contextlib import closing
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from tqdm import tqdm
+
+from robertnlp_allennlp import __version__
 from robertnlp_allennlp.commands.model_options import add_model_options, load_parser
+from robertnlp_allennlp.corpus.folders import find_inputs
+from robertnlp_allennlp.corpus.formats import FORMATS, format_of
+from robertnlp_allennlp.corpus.jobs import Worker, plan_jobs
+from robertnlp_allennlp.corpus.readers import ReadOptions
+from robertnlp_allennlp.corpus.writers import (
+    OUTPUT_FORMATS,
+    FileOptions,
+    is_own_output,
+    parse_files,
+)
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.files import STANDARD_STREAM, refuse_overwriting, uncompressed_name
-from robertnlp_allennlp.runtime.corpus_files import FileOptions, parse_files
-from robertnlp_allennlp.runtime.parser import Parser
-from robertnlp_allennlp.runtime.sources import FORMATS, files_in, format_of
+from robertnlp_allennlp.files.checksums import checksum, fingerprint
+from robertnlp_allennlp.files.writing import open_output, refuse_overwriting
+from robertnlp_allennlp.model.ensembles import find_members
+from robertnlp_allennlp.model.locating import installed_models
+from robertnlp_allennlp.model.stored import StoredModel
+from robertnlp_allennlp.parsing.parser import Parser
+from robertnlp_allennlp.parsing.records import RecordFields
 
-OUTPUT_FORMATS = ("conllu", "jsonl")
+logger = logging.getLogger(__name__)
+
+# The options that change nothing in an output. The model counts by its content, not by its name.
+_NOT_IN_RECIPE = "files output_dir overwrite progress ray device threads model trankit_python run"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "files", nargs="*", metavar="FILE", help="files or folders (default: stdin)"
     )
-    parser.add_argument(
+    add = parser.add_argument_group("input").add_argument
+    add(
         "--input-format",
         choices=FORMATS,
-        help="raw text, one sentence a line, one sentence a line with spaces between its words,"
-        " JSON lines or CoNLL-U (default: by the file's extension, or else text)",
+        help="lines is one sentence a line, and words has spaces between its words too"
+        " (default: by the file's extension and its start)",
     )
-    parser.add_argument(
-        "--keep-tags", action="store_true", help="keep the input's tags and tree, and fill DEPS"
-    )
-    output = parser.add_mutually_exclusive_group()
+    add("--encoding", help="such as cp1252 (default: UTF-8, or what a byte order mark says)")
+    add("--text-field", metavar="NAME", help="a record's text (default: text, in any case)")
+    add("--id-field", metavar="NAME", help="a record's id (default: id, in any case)")
+    add("--keep-tags", action="store_true", help="keep the input's tags and tree, and fill DEPS")
+    group = parser.add_argument_group("output")
+    output, add = group.add_mutually_exclusive_group(), group.add_argument
     output.add_argument("-o", "--output", help="one file for everything (default: stdout)")
     output.add_argument(
         "--output-dir", type=Path, help="one file for each input; a rerun skips the finished ones"
     )
-    parser.add_argument(
+    add(
+        "--overwrite",
+        action="store_true",
+        help="with --output-dir: also replace files that an earlier run didn't write",
+    )
+    add(
         "--output-format",
         choices=OUTPUT_FORMATS,
         help="(default: by the output's extension, or else conllu)",
     )
-    parser.add_argument(
+    add(
         "--progress",
         action=argparse.BooleanOptionalAction,
         help="show progress on stderr (default: if that is a terminal)",
     )
-    parser.add_argument(
-        "--ray", metavar="ADDRESS", help="with --output-dir: parse on this Ray cluster, or `local`"
-    )
+    add("--ray", metavar="ADDRESS", help="with --output-dir: parse on this Ray cluster, or `local`")
     add_model_options(parser)
-    group = parser.add_argument_group("segmenter")
-    group.add_argument("--segmenter", choices=("model", "trankit"), default="model")
-    group.add_argument("--trankit-python", metavar="PATH", help="the interpreter that has Trankit")
-    group.add_argument("--trankit-language", metavar="NAME", help="such as tamil")
-    group.add_argument("--trankit-cache", metavar="DIR", help="where its pipelines are")
-    group.add_argument("--trankit-embedding", metavar="NAME", default="xlm-roberta-large")
+    add = parser.add_argument_group("segmenter").add_argument
+    add("--segmenter", choices=("model", "trankit"), default="model")
+    add("--trankit-python", metavar="PATH", help="the interpreter that has Trankit")
+    add("--trankit-language", metavar="NAME", help="such as tamil")
+    add("--trankit-cache", metavar="DIR", help="where its pipelines are")
+    add("--trankit-embedding", metavar="NAME", default="xlm-roberta-large")
 
 
 def run(options: argparse.Namespace) -> int:
     if options.ray and not options.output_dir:
         raise UserError("--ray needs --output-dir")
-    inputs = _inputs(options)
-    by_name = "jsonl" if options.output and format_of(options.output) == "jsonl" else "conllu"
-    settings = FileOptions(
-        input_format=options.input_format,
-        output_format=options.output_format or by_name,
+    reading = ReadOptions(
+        format=options.input_format,
+        encoding=options.encoding,
+        fields=RecordFields(text=options.text_field, id=options.id_field),
         keep_tags=options.keep_tags,
+    )
+    is_json = options.output and format_of(options.output) in ("json", "jsonl")
+    settings = FileOptions(
+        reading=reading,
+        output_format=options.output_format or ("jsonl" if is_json else "conllu"),
         progress=options.progress,
     )
-    if not options.output_dir:
-        if options.output:
-            refuse_overwriting(options.output, [*inputs, *(options.model or [])])
-        parser = _load(options)
-        parse_files(parser, list(inputs), options.output, settings)
-        return int(parser.unparsed > 0)
+    problems = (_into_folder if options.output_dir else _into_one_output)(options, settings)
+    status = 0
+    with closing(problems):
+        for problem in problems:
+            logger.error("%s", problem)
+            status = 1
+    return status
 
-    from robertnlp_allennlp.runtime.corpus_jobs import parse_corpus, plan_jobs
 
-    jobs = plan_jobs(inputs, options.output_dir, settings.output_format)
-    needs = {"CPU": options.threads or 1, "GPU": int(options.device == "cuda")}
+def _into_one_output(
+    options: argparse.Namespace, settings: FileOptions
+) -> Generator[object, None, None]:
+    # An earlier run's output in the input's folder is no input. Anybody else's file there is one.
+    is_rerun = options.output and os.path.isfile(options.output) and is_own_output(options.output)
+    earlier = Path(options.output).resolve() if is_rerun else None
+    inputs = find_inputs(options.files, settings.reading, earlier)
+    if options.output:
+        refuse_overwriting(options.output, [*(path for path, _ in inputs), *(options.model or [])])
+    parser = _load(options)
+    with open_output(options.output) as stream:
+        yield from parse_files(parser, inputs, stream, settings)
+
+
+def _into_folder(
+    options: argparse.Namespace, settings: FileOptions
+) -> Generator[object, None, None]:
+    from robertnlp_allennlp.corpus.local_workers import run_locally
+    from robertnlp_allennlp.corpus.ray_workers import run_on_ray, worker_device
+
+    inputs = find_inputs(options.files, settings.reading, options.output_dir.resolve())
+    members = find_members(options.model or [*installed_models().values()])
+    models = [StoredModel(path) for path in members.paths]
+    chosen = {
+        name: value for name, value in vars(options).items() if name not in _NOT_IN_RECIPE.split()
+    }
+    transducer = sorted(members.transducer.glob("*")) if members.transducer else []
+    contents = [model.fingerprint for model in models] + [*map(checksum, transducer)]
+    recipe = fingerprint([__version__, chosen, options.model is None, contents])
+    jobs = plan_jobs(
+        inputs,
+        options.output_dir,
+        settings.output_format,
+        recipe=recipe,
+        overwrite=options.overwrite,
+    )
+    make_worker = partial(_make_worker, options, settings, os.getcwd())
     if options.ray:
-        options.threads = needs["CPU"]
-    return int(not parse_corpus(jobs, partial(_load, options), settings, options.ray, needs))
+        on_gpu = not any(model.is_exported for model in models)
+        choose = partial(worker_device, options.device, runs_on_gpu=on_gpu)
+        threads = options.threads or 1
+        outcomes = run_on_ray(
+            jobs, make_worker, address=options.ray, threads=threads, choose_device=choose
+        )
+    else:
+        outcomes = run_locally(jobs, make_worker)
+    hidden = None if options.progress is None else not options.progress
+    with closing(outcomes):
+        for outcome in tqdm(outcomes, total=len(jobs), unit=" files", disable=hidden):
+            if outcome.remark:
+                logger.warning("%s", outcome.remark)
+            yield from outcome.problems
 
 
-def _inputs(options: argparse.Namespace) -> dict[str, Path]:
-    """Each input, with its name below the folder that it was found in."""
-    inputs = {}
-    own_output = Path(options.output_dir or options.output or "/dev/null").resolve()
-    for name in options.files or [STANDARD_STREAM]:
-        if Path(name).is_dir():
-            if Path(name).resolve() == own_output:
-                raise UserError(f"{name}: the output can't be the input's own folder")
-            for path in files_in(Path(name), any_suffix=bool(options.input_format)):
-                if not options.output_dir or not path.resolve().is_relative_to(own_output):
-                    inputs[str(path)] = uncompressed_name(path.relative_to(name))
-        elif name == STANDARD_STREAM or Path(name).exists():
-            inputs[name] = uncompressed_name(Path(name).name)
-        else:
-            raise UserError(f"{name}: no such file")
-    return inputs
+def _make_worker(
+    options: argparse.Namespace, settings: FileOptions, home: str, **hardware: Any
+) -> Worker:
+    return Worker(partial(_load, argparse.Namespace(**vars(options) | hardware)), settings, home)
 
 
 def _load(options: argparse.Namespace) -> Parser:

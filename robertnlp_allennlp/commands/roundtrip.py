@@ -5,14 +5,15 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from robertnlp_allennlp.decoding.additions import PRESETS
+from robertnlp_allennlp.decoding.settings import PRESETS
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.files import STANDARD_STREAM, display_name, open_output, refuse_overwriting
+from robertnlp_allennlp.files.paths import STANDARD_STREAM, display_name
+from robertnlp_allennlp.files.writing import open_output, refuse_overwriting
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.metadata import with_metadata
 from robertnlp_allennlp.graphs.scoring import score
 from robertnlp_allennlp.graphs.sentence import Sentence
-from robertnlp_allennlp.runtime.oracle import Cause, Oracle
+from robertnlp_allennlp.training.oracle import Cause, Oracle
 
 _LABELS_SHOWN = 10
 

@@ -6,11 +6,12 @@ import logging
 from collections.abc import Iterable, Iterator
 
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.files import STANDARD_STREAM, display_name, open_output
-from robertnlp_allennlp.graphs.alignment import Passage, align
+from robertnlp_allennlp.files.paths import STANDARD_STREAM, display_name
+from robertnlp_allennlp.files.writing import open_output
+from robertnlp_allennlp.graphs.alignment import Alignment, align
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.error_analysis import Breakdown
-from robertnlp_allennlp.graphs.scoring import Counts, score_passages
+from robertnlp_allennlp.graphs.scoring import Counts, score_alignments
 
 logger = logging.getLogger(__name__)
 
@@ -35,8 +36,8 @@ def run(options: argparse.Namespace) -> None:
     if options.gold == options.system == STANDARD_STREAM:
         raise UserError("only one of the two files can be standard input")
     breakdown = Breakdown()
-    passages = align(read_conllu(options.gold), read_conllu(options.system))
-    scores = score_passages(_adding_to(breakdown, passages) if options.by else passages)
+    alignments = align(read_conllu(options.gold), read_conllu(options.system))
+    scores = score_alignments(_adding_to(breakdown, alignments) if options.by else alignments)
     if not scores["Sentences"].gold:
         raise UserError(f"{display_name(options.gold)}: there are no sentences to score")
     for path, edges in (options.gold, scores["ELAS"].gold), (options.system, scores["ELAS"].system):
@@ -48,10 +49,10 @@ def run(options: argparse.Namespace) -> None:
         print((_format_json if options.json else _format_text)(scores, tables), file=output)
 
 
-def _adding_to(breakdown: Breakdown, passages: Iterable[Passage]) -> Iterator[Passage]:
-    for passage in passages:
-        breakdown.add(passage)
-        yield passage
+def _adding_to(breakdown: Breakdown, alignments: Iterable[Alignment]) -> Iterator[Alignment]:
+    for alignment in alignments:
+        breakdown.add(alignment)
+        yield alignment
 
 
 def _format_json(scores: dict[str, Counts], tables: dict[str, dict[str, Counts]]) -> str:

@@ -4,7 +4,7 @@ import argparse
 import os
 import socket
 import sys
-from importlib.util import find_spec
+from importlib import import_module
 
 from robertnlp_allennlp.commands.model_options import add_model_options, load_parser
 from robertnlp_allennlp.errors import UserError
@@ -47,10 +47,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    if not all(map(find_spec, _EXTRA)):
-        raise UserError(
-            "serving needs the `serve` extra: pip install fastapi uvicorn python-multipart"
-        )
+    for name in _EXTRA:  # before the model is loaded
+        import_module(name)
     if min(options.max_bytes, options.queue) < 1:
         raise UserError("--max-bytes and --queue must be at least 1")
     import uvicorn

@@ -7,8 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from robertnlp_allennlp.commands.main import run_guarded
 from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.guard import run_guarded
 
 # Trankit's own metadata asks for a PyTorch from 2023 and for any transformers, so it is ignored.
 TRANKIT = "trankit==1.1.2"

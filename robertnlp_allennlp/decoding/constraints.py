@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from robertnlp_allennlp.decoding.additions import Additions
+from robertnlp_allennlp.decoding.settings import DecoderSettings
 from robertnlp_allennlp.graphs.relations import PATH_SEPARATOR, base_relation
 from robertnlp_allennlp.graphs.sentence import ROOT, Edge
 
@@ -48,8 +48,8 @@ class Constraints:
             several_roots=with_several_roots > NOISE * sentences, unshared=tuple(sorted(unshared))
         )
 
-    def under(self, additions: Additions) -> "Constraints":
+    def under(self, settings: DecoderSettings) -> "Constraints":
         return Constraints(
-            several_roots=self.several_roots and additions.several_roots,
-            unshared=self.unshared if additions.learned_unshared else PAPER_UNSHARED,
+            several_roots=self.several_roots and settings.several_roots,
+            unshared=self.unshared if settings.learned_unshared else PAPER_UNSHARED,
         )

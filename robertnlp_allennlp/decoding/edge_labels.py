@@ -53,19 +53,27 @@ class BestEdges:
     no_edge: NDArray[np.float32]
 
 
-def best_edges(probabilities: Any, *, paths: bool, arrays: ModuleType = np) -> tuple[Any, Any, Any]:
-    """The three fields of `BestEdges`, from probabilities shaped (..., head, dependent, class).
+def best_edges(
+    probabilities: Any, allowed: NDArray[np.bool_], *, arrays: ModuleType = np
+) -> tuple[Any, Any, Any]:
+    """The three fields of `BestEdges`, each with a first axis for the sentences of a batch.
+
+    probabilities: (sentence, head, dependent, class), and written to. allowed: (sentence, class).
 
     Head 0 takes `root` or a path, and no other head takes `root`. `arrays` is NumPy or torch, so
     that a GPU can do this before anything is copied from it.
     """
-    from_root = probabilities[..., :1, :, ROOT_EDGE : PATH + paths]
+    paths = bool(allowed[:, PATH].any())
     first = PATH + (not paths)
+    if not allowed[:, first:].all():
+        factors = np.where(allowed, np.float32(1), np.float32(-1))[:, None, None, :]
+        probabilities *= arrays.asarray(factors, device=probabilities.device)
+    from_root = probabilities[..., :1, :, ROOT_EDGE : PATH + paths]
     from_words = probabilities[..., 1:, :, first:]
     label = [from_root.argmax(-1) + ROOT_EDGE, from_words.argmax(-1) + first]
     probability = [arrays.amax(from_root, -1), arrays.amax(from_words, -1)]
     return (
         arrays.concatenate(label, -2),
         arrays.concatenate(probability, -2),
-        probabilities[..., NO_EDGE],
+        probabilities[..., NO_EDGE] + 0,  # a copy, which lets the whole table go
     )

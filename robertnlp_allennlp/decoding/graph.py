@@ -1,42 +1,52 @@
 """The enhanced graph: section 2.4 of the paper, with several roots and paths where allowed."""
 
-from collections.abc import Sequence
-
 import numpy as np
-from numpy.typing import NDArray
 
-from robertnlp_allennlp.decoding.additions import Additions
 from robertnlp_allennlp.decoding.constraints import Constraints
 from robertnlp_allennlp.decoding.edge_labels import PATH
-from robertnlp_allennlp.decoding.scores import Floats, Integers, SentenceScores
+from robertnlp_allennlp.decoding.inventory import Inventory
+from robertnlp_allennlp.decoding.scores import Floats, GraphScores, Integers, Mask
+from robertnlp_allennlp.decoding.settings import DecoderSettings
+from robertnlp_allennlp.decoding.tagset import Tagset, penalties
 from robertnlp_allennlp.graphs.relations import base_relation
 from robertnlp_allennlp.graphs.sentence import ROOT, Edge
 
-Mask = NDArray[np.bool_]
 PATHS_PER_WORD = 2
+_TINY = 1e-38  # keeps a logarithm finite
 
 
 class GraphDecoder:
-    """Turns scores into a connected graph without self-loops, with paths still collapsed."""
+    """Turns scores into a connected graph without self-loops, with paths still collapsed.
+
+    `allowed` says which classes of edge the scores may hold.
+    """
 
     def __init__(
-        self, *, labels: Sequence[str], constraints: Constraints, additions: Additions
+        self,
+        *,
+        inventory: Inventory,
+        tagset: Tagset,
+        constraints: Constraints,
+        settings: DecoderSettings,
     ) -> None:
-        constraints = constraints.under(additions)
-        self._labels = labels
+        constraints = constraints.under(settings)
+        labels = self._labels = inventory.edges
         self._several_roots = constraints.several_roots
         self._unshared = np.array([base_relation(name) in constraints.unshared for name in labels])
-        self._empty_nodes = additions.empty_nodes
-        self._tree_bonus = additions.tree_bonus
-        self._threshold = float(np.exp(-additions.edge_bias))
+        self._empty_nodes = settings.empty_nodes
+        self._tree_bonus = settings.tree_bonus
+        self._edge_bias = settings.edge_bias
+        stems, steps = (tagset.allowed(inventory, column) for column in ("stems", "steps"))
+        self._path_penalties = penalties(np.concatenate([stems, steps]))
+        self.allowed = tagset.allowed(inventory, "edges")
+        self.allowed[PATH] = stems.any()
 
-    def __call__(self, scores: SentenceScores) -> list[Edge]:
+    def __call__(self, scores: GraphScores) -> list[Edge]:
         """An edge is kept where `P(label) exp(tree_bonus P(arc) + edge_bias) > P(no edge)`."""
-        label, confidence = scores.edges.label, scores.edges.probability
+        label, confidence = scores.edges.label, np.log(scores.edges.probability.clip(_TINY))
         if self._tree_bonus:
-            arcs = scores.arcs if scores.mean_arcs is None else scores.mean_arcs
-            confidence = confidence * np.exp(self._tree_bonus * np.exp(arcs))
-        present = confidence > scores.edges.no_edge * self._threshold
+            confidence += self._tree_bonus * np.exp(scores.arcs)
+        present = confidence + self._edge_bias > np.log(scores.edges.no_edge.clip(_TINY))
         present[:, ROOT] = False
         np.fill_diagonal(present, False)
         if scores.paths:
@@ -52,7 +62,7 @@ class GraphDecoder:
             Edge(
                 head,
                 dependent,
-                scores.paths.label(head, dependent, whole=self._empty_nodes)
+                scores.paths.label(head, dependent, self._path_penalties, whole=self._empty_nodes)
                 if index == PATH and scores.paths
                 else self._labels[index],
                 probability,
@@ -76,7 +86,7 @@ class GraphDecoder:
     @staticmethod
     def _keep_one_root(present: Mask, label: Integers, confidence: Floats) -> None:
         """Keep the most confident root. All the paths from an elided root are that one root."""
-        best = np.where(present[ROOT], confidence[ROOT], -1).argmax()
+        best = np.where(present[ROOT], confidence[ROOT], -np.inf).argmax()
         present[ROOT] &= (label[ROOT] == PATH) & (label[ROOT, best] == PATH)
         present[ROOT, best] = True
 
@@ -84,7 +94,7 @@ class GraphDecoder:
     def _drop_superfluous(present: Mask, unshared: Mask, confidence: Floats) -> None:
         rivals = present & unshared
         for dependent in (rivals.sum(0) > 1).nonzero()[0]:
-            best = np.where(rivals[:, dependent], confidence[:, dependent], -1).argmax()
+            best = np.where(rivals[:, dependent], confidence[:, dependent], -np.inf).argmax()
             present[:, dependent] &= ~unshared[:, dependent]
             present[best, dependent] = True
 
@@ -102,12 +112,12 @@ class GraphDecoder:
         fresh = _reach(ROOT, children, reached)
         if len(fresh) == size:
             return
-        confidence = np.nan_to_num(confidence)
-        best, best_head = np.full(size, -1.0), np.zeros(size, np.int64)
+        confidence = np.nan_to_num(confidence, nan=np.log(_TINY))
+        best, best_head = np.full(size, -np.inf), np.zeros(size, np.int64)
         while not all(reached):
             if not self._several_roots and fresh != [ROOT]:
                 fresh = [node for node in fresh if node != ROOT]
-                best[best_head == ROOT] = -1
+                best[best_head == ROOT] = -np.inf
             offers = confidence[fresh]
             better = offers.max(0) > best
             best[better] = offers.max(0)[better]

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from robertnlp_allennlp.decoding.edge_labels import FIXED_CLASSES
 
+TAG_COLUMNS = ("upos", "xpos", "feats", "lemma_rules")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Inventory:

@@ -1,6 +1,6 @@
 """What a model says about one sentence, before decoding."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ from robertnlp_allennlp.graphs.sentence import ROOT
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 
 
 @dataclass(slots=True)
@@ -27,10 +28,13 @@ class PathScores:
     root: Floats
     words: Floats
 
-    def label(self, head: int, dependent: int, *, whole: bool = True) -> str:
-        """The path. Unless it is wanted `whole`, or if no stem fits, a plain label instead."""
+    def label(self, head: int, dependent: int, penalties: Floats, *, whole: bool = True) -> str:
+        """The path. Unless it is wanted `whole`, or if no stem fits, a plain label instead.
+
+        `penalties` are added to the logits.
+        """
         logits = (self.root if head == ROOT else self.words[head - 1])[0]
-        logits = logits + self.words[dependent - 1, 1]
+        logits = logits + self.words[dependent - 1, 1] + penalties
         step = self.steps[logits[len(self.stems) :].argmax()]
         for index in np.argsort(-logits[: len(self.stems)]):
             if whole and self.stems[index].startswith("root") == (head == ROOT):
@@ -39,25 +43,33 @@ class PathScores:
 
 
 @dataclass(slots=True)
-class WordTags:
-    """The best class names for each word. A column that the model lacks is `None`."""
+class TreeScores:
+    """The first stage: what the basic tree and the tags are chosen from.
 
-    relations: Sequence[str]
-    upos: Sequence[str]
-    xpos: Sequence[str | None] | None = None
-    feats: Sequence[str | None] | None = None
-    lemma_rules: Sequence[Sequence[str]] | None = None  # the best few, best first
+    `arcs[head, dependent]` is the log-probability of an edge of the basic tree, with the root as
+    node 0. The others are logits shaped (word, class), or `None` where the model lacks the column.
+    """
+
+    arcs: Floats
+    upos: Floats
+    xpos: Floats | None = None
+    feats: Floats | None = None
+    lemma_rules: Floats | None = None
+
+
+# The second stage, for the tree: from heads and dependents to logits shaped (pair, relation).
+RelationScorer = Callable[[Integers, Integers], Floats]
 
 
 @dataclass(slots=True)
-class SentenceScores:
-    """`arcs[head, dependent]` is the log-probability of an edge of the basic tree.
-
-    An ensemble's `arcs` are its first member's, and its `mean_arcs` are those of all its members.
-    """
+class GraphScores:
+    """The second stage, for the graph: the biaffine's edges, beside the `arcs` of the tree."""
 
     edges: BestEdges
     arcs: Floats
-    tags: WordTags
     paths: PathScores | None
-    mean_arcs: Floats | None = None
+
+
+def log_softmax(logits: Floats) -> Floats:
+    shifted = logits - logits.max(-1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(-1, keepdims=True))

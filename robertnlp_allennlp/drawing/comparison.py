@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from robertnlp_allennlp.drawing.diagram import Arc, Diagram, arcs_of
 from robertnlp_allennlp.errors import error_at
-from robertnlp_allennlp.graphs.alignment import Passage, align
+from robertnlp_allennlp.graphs.alignment import Alignment, align
 from robertnlp_allennlp.graphs.scoring import keyed_edges
 from robertnlp_allennlp.graphs.sentence import ROOT, Edge, Sentence
 
@@ -16,28 +16,28 @@ def compare(gold: Iterable[Sentence], system: Iterable[Sentence]) -> Iterator[Di
     Where the two sides cut the text differently, a missing edge may not join two words of one
     system sentence. It becomes a note under the sentence nearest to its dependent.
     """
-    for passage in align(gold, system):
-        for sentence in passage.gold:
+    for alignment in align(gold, system):
+        for sentence in alignment.gold:
             if not sentence.edges:
                 raise error_at(sentence.origin, "the gold sentence has no graph in its DEPS column")
-        yield from _compare_passage(passage)
+        yield from _compare_alignment(alignment)
 
 
-def _compare_passage(passage: Passage) -> Iterator[Diagram]:
-    gold_edges, system_edges = keyed_edges(passage)
+def _compare_alignment(alignment: Alignment) -> Iterator[Diagram]:
+    gold_edges, system_edges = keyed_edges(alignment)
     expected, found = set().union(*gold_edges), set().union(*system_edges)
     arcs = [
         [
             arc if key in expected else arc._replace(kind="wrong")
             for key, arc in zip(edges, arcs_of(sentence, list(edges.values())), strict=True)
         ]
-        for sentence, edges in zip(passage.system, system_edges, strict=True)
+        for sentence, edges in zip(alignment.system, system_edges, strict=True)
     ]
-    notes: list[list[str]] = [[] for _ in passage.system]
+    notes: list[list[str]] = [[] for _ in alignment.system]
     # For each gold word that has a match: the index of that word's sentence, and its id there.
-    words = ((index, word.id) for index, part in enumerate(passage.system) for word in part.words)
-    matches = dict(zip(passage.to_gold[1:], words, strict=True))
-    forms = ["the root", *(f"“{word.form}”" for part in passage.gold for word in part.words)]
+    words = ((index, word.id) for index, part in enumerate(alignment.system) for word in part.words)
+    matches = dict(zip(alignment.to_gold[1:], words, strict=True))
+    forms = ["the root", *(f"“{word.form}”" for part in alignment.gold for word in part.words)]
     index = 0
     for key in sorted(expected, key=lambda key: (key[1], key)):
         head, dependent, label = key
@@ -49,5 +49,5 @@ def _compare_passage(passage: Passage) -> Iterator[Diagram]:
             notes[index].append(f"missing: {label} from {forms[head]} to {forms[dependent]}")
         else:
             arcs[index].append(Arc(Edge(own_head, own_dependent, label), "missing", above=False))
-    for sentence, own_arcs, own_notes in zip(passage.system, arcs, notes, strict=True):
+    for sentence, own_arcs, own_notes in zip(alignment.system, arcs, notes, strict=True):
         yield Diagram(replace(sentence, empty_nodes=[]), own_arcs, own_notes)

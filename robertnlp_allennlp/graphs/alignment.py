@@ -19,10 +19,10 @@ MOST_WORDS_MATCHED_BY_FORM = 1000
 
 
 @dataclass(slots=True)
-class Passage:
+class Alignment:
     """Gold and system sentences that spell the same stretch of text: mostly one of each.
 
-    On each side, words are numbered from 1 through the whole passage. `to_gold[n]` is the number
+    On each side, words are numbered from 1 through the whole alignment. `to_gold[n]` is the number
     of the gold word that matches system word `n`, or `-n` if none does. The root, 0, matches 0.
     """
 
@@ -43,7 +43,7 @@ class _Place(NamedTuple):
 
 
 class _Side:
-    """One side of a passage, which grows by a sentence at a time."""
+    """One side of an alignment, which grows by a sentence at a time."""
 
     def __init__(self, source: Iterator[Sentence], first: Sentence | None) -> None:
         self._source = source
@@ -86,8 +86,8 @@ class _Side:
         return repr(" ".join(self.tokens[at : at + 4])[:60])
 
 
-def align(gold: Iterable[Sentence], system: Iterable[Sentence]) -> Iterator[Passage]:
-    """Both sides in step, with one passage in memory at a time. Raises if the texts differ."""
+def align(gold: Iterable[Sentence], system: Iterable[Sentence]) -> Iterator[Alignment]:
+    """Both sides in step, with one alignment in memory at a time. Raises if the texts differ."""
     gold, system = iter(gold), iter(system)
     while True:
         expected, found = next(gold, None), next(system, None)
@@ -95,7 +95,7 @@ def align(gold: Iterable[Sentence], system: Iterable[Sentence]) -> Iterator[Pass
             return
         if expected and found and _written(expected) == _written(found):
             tokens = count_tokens(expected)
-            yield Passage([expected], [found], range(len(found.words) + 1), tokens, 1)
+            yield Alignment([expected], [found], range(len(found.words) + 1), tokens, 1)
         else:
             yield _align_sides(_Side(gold, expected), _Side(system, found))
 
@@ -112,8 +112,8 @@ def _written(sentence: Sentence) -> tuple[list[str], list[tuple[int, int, str]]]
     )
 
 
-def _align_sides(gold: _Side, system: _Side) -> Passage:
-    # A passage ends where both sides end a sentence with the same token. No match crosses that.
+def _align_sides(gold: _Side, system: _Side) -> Alignment:
+    # An alignment ends where both sides end a sentence with the same token. No match crosses that.
     while gold.token_bounds[-2:] != system.token_bounds[-2:]:
         shorter = min(gold, system, key=lambda side: side.token_bounds[-1])
         if not shorter.grow():
@@ -123,7 +123,7 @@ def _align_sides(gold: _Side, system: _Side) -> Passage:
     origin = system.sentences[0].origin if system.sentences else None
     for expected, found in _match_words(gold.places, system.places, origin):
         to_gold[found + 1] = expected + 1
-    return Passage(
+    return Alignment(
         gold.sentences,
         system.sentences,
         to_gold,

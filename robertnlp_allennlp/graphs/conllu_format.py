@@ -12,7 +12,8 @@ from conllu.exceptions import ParseException
 from conllu.parser import parse_id_value
 
 from robertnlp_allennlp.errors import Origin, UserError, error_at
-from robertnlp_allennlp.files import StrPath, display_name, read_lines
+from robertnlp_allennlp.files.paths import StrPath, display_name
+from robertnlp_allennlp.files.reading import LONGEST_RECORD, read_lines, split_lines, too_long
 from robertnlp_allennlp.graphs.sentence import (
     ROOT,
     Edge,
@@ -27,6 +28,10 @@ from robertnlp_allennlp.graphs.sentence import (
 logger = logging.getLogger(__name__)
 
 COLUMNS = 10
+MOST_LINES = 100_000  # in a sentence
+_PLUS_HEADER = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
+# The validator takes U+FFFD for a bad byte, so a boxed question mark is written in its place.
+_REPLACEMENT, _STAND_IN = "\ufffd", "\u2370"
 # How much of a file is read. What is not read is not checked either, and can't affect a result.
 #   "words": forms, multiword tokens, MISC and comments.
 #   "tree":  also lemmas, tags and the basic tree.
@@ -36,26 +41,31 @@ Layer = Literal["words", "tree", "graph"]
 
 def read_conllu(path: StrPath, layer: Layer = "graph") -> Iterator[Sentence]:
     """The sentences of a file, which may be compressed, or of standard input for `-`."""
-    return _parse_lines(read_lines(path), display_name(path), layer)
+    return parse_lines(read_lines(path), display_name(path), layer)
 
 
 def parse_conllu(text: str, layer: Layer = "graph", *, name: str = "<text>") -> list[Sentence]:
-    lines = (line.removeprefix("\ufeff") for line in re.split(r"\r\n|\r|\n", text))
-    return list(_parse_lines(enumerate(lines, 1), name, layer))
+    return list(parse_lines(split_lines([text], name), name, layer))
 
 
-def _parse_lines(lines: Iterable[tuple[int, str]], name: str, layer: Layer) -> Iterator[Sentence]:
+def parse_lines(lines: Iterable[tuple[int, str]], name: str, layer: Layer) -> Iterator[Sentence]:
+    """The sentences in numbered lines of the file `name`."""
     block: list[tuple[int, str]] = []
-    has_words = False
+    has_words, size = False, 0
     for number, line in lines:
         line = unicodedata.normalize("NFC", line.strip(" \t\n"))
         # Comments belong to the next words, whatever blank lines stand between or are missing.
         if has_words and (not line or line[0] == "#" and _opens_sentence(line)):
             yield _parse_block(block, name, layer)
-            block, has_words = [], False
+            block, has_words, size = [], False, 0
         if line:
             block.append((number, line))
             has_words = has_words or line[0] != "#"
+            if (size := size + len(line)) > LONGEST_RECORD:
+                raise too_long("sentence", Origin(name, block[0][0]))
+            if len(block) > MOST_LINES:
+                cause = f"the sentence is over the limit of {MOST_LINES:,} lines"
+                raise error_at(Origin(name, block[0][0]), cause)
     if has_words:
         yield _parse_block(block, name, layer)
 
@@ -82,6 +92,9 @@ def _parse_block(block: list[tuple[int, str]], name: str, layer: Layer) -> Sente
     references: list[tuple[NodeId, int]] = []  # each id that a line refers to, with that line
     for number, line in block:
         if line[0] == "#":
+            if line.startswith("# global.columns") and " ".join(line.split()) != _PLUS_HEADER:
+                cause = "this CoNLL-U Plus file has other columns than CoNLL-U's ten; convert it"
+                raise error_at(Origin(name, number), cause)
             sentence.comments.append(line)
             continue
         try:
@@ -181,7 +194,7 @@ def format_sentence(sentence: Sentence) -> str:
             f"\t{node.feats or '_'}\t{'_' if node.head is None else node.head}"
             f"\t{node.deprel or '_'}\t{_format_deps(incoming[node.id])}\t{node.misc or '_'}"
         )
-    return "\n".join(lines) + "\n\n"
+    return "\n".join(lines).replace(_REPLACEMENT, _STAND_IN) + "\n\n"
 
 
 def _format_deps(edges: list[Edge]) -> str:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from robertnlp_allennlp.graphs.alignment import Passage, align
+from robertnlp_allennlp.graphs.alignment import Alignment, align
 from robertnlp_allennlp.graphs.enhancements import KINDS, Enhancements
 from robertnlp_allennlp.graphs.relations import PATH_SEPARATOR, universal
 from robertnlp_allennlp.graphs.scoring import Counts, keyed_edges
@@ -13,7 +13,7 @@ _CORRECT, _MISSING, _WRONG = Counts(1, 1, 1), Counts(gold=1), Counts(system=1)
 
 
 class Breakdown:
-    """ELAS counts by relation and by kind of enhancement, over the passages added so far.
+    """ELAS counts by relation and by kind of enhancement, over the alignments added so far.
 
     A correct edge counts under the kinds that the gold sentence gives it.
     """
@@ -27,14 +27,14 @@ class Breakdown:
         """By the universal relation of an edge's last step, with the most frequent first."""
         return dict(sorted(self._relations.items(), key=lambda row: (-row[1].gold, row[0])))
 
-    def add(self, passage: Passage) -> None:
-        gold, system = keyed_edges(passage)
+    def add(self, alignment: Alignment) -> None:
+        gold, system = keyed_edges(alignment)
         expected, found = set().union(*gold), set().union(*system)
-        for sentence, edges in zip(passage.gold, gold, strict=True):
+        for sentence, edges in zip(alignment.gold, gold, strict=True):
             enhancements = Enhancements(sentence, edges.values())
             for key, edge in edges.items():
                 self._count(edge, enhancements, _CORRECT if key in found else _MISSING)
-        for sentence, edges in zip(passage.system, system, strict=True):
+        for sentence, edges in zip(alignment.system, system, strict=True):
             enhancements = Enhancements(sentence, edges.values())
             for key in edges.keys() - expected:
                 self._count(edges[key], enhancements, _WRONG)
@@ -47,6 +47,6 @@ class Breakdown:
 
 def break_down(gold: Iterable[Sentence], system: Iterable[Sentence]) -> Breakdown:
     breakdown = Breakdown()
-    for passage in align(gold, system):
-        breakdown.add(passage)
+    for alignment in align(gold, system):
+        breakdown.add(alignment)
     return breakdown

@@ -1,12 +1,18 @@
 """A sentence as JSON. A word's id is a number, and an empty node's is a string such as `"5.1"`."""
 
+import json
 from typing import Any
 
 from robertnlp_allennlp.graphs.sentence import MultiwordToken, NodeId, Sentence, Word
 
 
 def sentence_to_json(sentence: Sentence) -> dict[str, Any]:
-    return {
+    record: dict[str, Any] = {}
+    if sentence.document_id is not None:
+        record["document_id"] = sentence.document_id
+    if sentence.fields:
+        record["fields"] = sentence.fields
+    return record | {
         "sent_id": sentence.sent_id,
         "text": sentence.text,
         "words": [_word(word) for word in sentence.words],
@@ -23,6 +29,12 @@ def sentence_to_json(sentence: Sentence) -> dict[str, Any]:
         ],
         "comments": sentence.comments,
     }
+
+
+def json_line(record: Any) -> str:
+    """One line of JSON. A lone surrogate in a user's own fields can only stay an escape."""
+    line = json.dumps(record, ensure_ascii=False) + "\n"
+    return line.encode("utf-8", "backslashreplace").decode("utf-8")
 
 
 def _id(node: NodeId) -> int | str:

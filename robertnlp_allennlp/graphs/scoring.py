@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from robertnlp_allennlp.graphs.alignment import Passage, align, count_tokens
+from robertnlp_allennlp.graphs.alignment import Alignment, align, count_tokens
 from robertnlp_allennlp.graphs.empty_nodes import collapse
 from robertnlp_allennlp.graphs.relations import universal
 from robertnlp_allennlp.graphs.sentence import ROOT, Edge, NodeId, Sentence
@@ -54,38 +54,41 @@ def _percent(part: int, whole: int) -> float:
 
 def score(gold: Iterable[Sentence], system: Iterable[Sentence]) -> dict[str, Counts]:
     """Counts for each of `METRICS`. The two sides may cut the same text differently."""
-    return score_passages(align(gold, system))
+    return score_alignments(align(gold, system))
 
 
-def score_passages(passages: Iterable[Passage]) -> dict[str, Counts]:
+def score_alignments(alignments: Iterable[Alignment]) -> dict[str, Counts]:
     totals = dict.fromkeys(METRICS, Counts())
-    for passage in passages:
-        for name, counts in _count(passage):
+    for alignment in alignments:
+        for name, counts in _count(alignment):
             totals[name] += counts
     return totals
 
 
-def _count(passage: Passage) -> Iterator[tuple[str, Counts]]:
-    tokens = (sum(map(count_tokens, side)) for side in (passage.gold, passage.system))
-    yield "Tokens", Counts(passage.matching_tokens, *tokens)
-    yield "Sentences", Counts(passage.matching_sentences, len(passage.gold), len(passage.system))
-    yield from _count_words(passage)
-    yield from _count_graph(passage)
+def _count(alignment: Alignment) -> Iterator[tuple[str, Counts]]:
+    tokens = (sum(map(count_tokens, side)) for side in (alignment.gold, alignment.system))
+    yield "Tokens", Counts(alignment.matching_tokens, *tokens)
+    yield (
+        "Sentences",
+        Counts(alignment.matching_sentences, len(alignment.gold), len(alignment.system)),
+    )
+    yield from _count_words(alignment)
+    yield from _count_graph(alignment)
 
 
 def _with_offsets(sentences: list[Sentence]) -> Iterator[tuple[int, Sentence]]:
-    """Each sentence, with the number of words before it in the passage."""
+    """Each sentence, with the number of words before it in the alignment."""
     offset = 0
     for sentence in sentences:
         yield offset, sentence
         offset += len(sentence.words)
 
 
-def _count_words(passage: Passage) -> Iterator[tuple[str, Counts]]:
-    gold = [(offset, word) for offset, part in _with_offsets(passage.gold) for word in part.words]
-    to_gold = passage.to_gold
+def _count_words(alignment: Alignment) -> Iterator[tuple[str, Counts]]:
+    gold = [(offset, word) for offset, part in _with_offsets(alignment.gold) for word in part.words]
+    to_gold = alignment.to_gold
     words = upos = xpos = feats = lemmas = attached = labelled = 0
-    for offset, sentence in _with_offsets(passage.system):
+    for offset, sentence in _with_offsets(alignment.system):
         for number, found in enumerate(sentence.words, offset + 1):
             if to_gold[number] < 0:
                 continue
@@ -112,15 +115,15 @@ def _scored_features(feats: str | None) -> frozenset[str]:
     return frozenset(item for item in items if item.partition("=")[0] in _SCORED_FEATURES)
 
 
-# Collapsed edges by head, dependent and label, with words numbered as on a passage's gold side.
+# Collapsed edges by head, dependent and label, with words numbered as on an alignment's gold side.
 # An edge is correct if both sides have its key.
 KeyedEdges = dict[tuple[int, int, str], Edge]
 
 
-def keyed_edges(passage: Passage) -> tuple[list[KeyedEdges], list[KeyedEdges]]:
+def keyed_edges(alignment: Alignment) -> tuple[list[KeyedEdges], list[KeyedEdges]]:
     """The edges of each gold sentence, and those of each system sentence."""
-    unchanged = range(1 + sum(len(sentence.words) for sentence in passage.gold))
-    return _key_edges(passage.gold, unchanged), _key_edges(passage.system, passage.to_gold)
+    unchanged = range(1 + sum(len(sentence.words) for sentence in alignment.gold))
+    return _key_edges(alignment.gold, unchanged), _key_edges(alignment.system, alignment.to_gold)
 
 
 def _key_edges(sentences: list[Sentence], numbers: Sequence[int]) -> list[KeyedEdges]:
@@ -134,8 +137,8 @@ def _key_edges(sentences: list[Sentence], numbers: Sequence[int]) -> list[KeyedE
     return keyed
 
 
-def _count_graph(passage: Passage) -> Iterator[tuple[str, Counts]]:
-    gold, system = (set().union(*side) for side in keyed_edges(passage))
+def _count_graph(alignment: Alignment) -> Iterator[tuple[str, Counts]]:
+    gold, system = (set().union(*side) for side in keyed_edges(alignment))
     yield "ELAS", Counts(len(gold & system), len(gold), len(system))
     # As in the shared task, every pairing counts: two `obl` edges on the same two words, on both
     # sides, are four matches. Published scores are counted this way.

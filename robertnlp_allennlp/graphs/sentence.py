@@ -1,16 +1,21 @@
 """The records that every stage reads and writes. An absent CoNLL-U value (`_`) is `None`."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from robertnlp_allennlp.errors import Origin
+from robertnlp_allennlp.requirements import explaining_missing_packages
 
 if TYPE_CHECKING:
     import networkx
 
 ROOT = 0
 NO_SPACE_AFTER = "SpaceAfter=No"
+NEW_DOCUMENT, NEW_PARAGRAPH = "# newdoc", "# newpar"
+MOST_WORDS = 999  # that a sentence may have to be parsed or trained on: its cost is quadratic
+is_opening_comment = re.compile(r"#\s*new(doc|par)\b").match
 
 
 class EmptyNodeId(NamedTuple):
@@ -87,7 +92,9 @@ class Sentence:
     """Words, numbered from 1, and their enhanced graph.
 
     `comments` are whole lines, with their `#`. `origin` is where the sentence starts in its file.
-    `document` is the index of the text that it came from, where several were parsed in one call.
+    The parser fills in the rest. `document` is the index of the text that it came from, where
+    several were parsed in one call, and `document_id` and `fields` are that document's. `language`
+    and `style` say what it was parsed as.
     """
 
     words: list[Word]
@@ -97,9 +104,14 @@ class Sentence:
     comments: list[str] = field(default_factory=list)
     origin: Origin | None = field(default=None, compare=False, repr=False)
     document: int = field(default=0, compare=False, repr=False)
+    document_id: str | int | float | None = field(default=None, compare=False, repr=False)
+    fields: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    language: str | None = field(default=None, compare=False, repr=False)
+    style: str | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def from_forms(cls, forms: list[str], *, origin: Origin | None = None) -> "Sentence":
+        """An unparsed sentence of these words."""
         return cls([Word(number, form) for number, form in enumerate(forms, 1)], origin=origin)
 
     def node(self, node: NodeId) -> Word:
@@ -157,7 +169,13 @@ class Sentence:
         self.comments.insert(at, f"# {key} = {value}")
 
     @property
+    def opens_paragraph(self) -> bool:
+        """Whether a comment says that a paragraph or a document starts here."""
+        return any(map(is_opening_comment, self.comments))
+
+    @property
     def sent_id(self) -> str | None:
+        """The value of the `# sent_id` comment."""
         return self.comment("sent_id")
 
     @property
@@ -166,6 +184,7 @@ class Sentence:
         return self.comment("text") or self.spelled_text()
 
     def spelled_text(self) -> str:
+        """The text that the tokens and their `SpaceAfter` marks spell."""
         spelled = (token.form + " " * has_space_after(token) for token in self.tokens())
         return "".join(spelled).removesuffix(" ")
 
@@ -178,13 +197,15 @@ class Sentence:
         return format_sentence(self)
 
     def to_json(self) -> dict[str, Any]:
+        """The sentence as plain dictionaries and lists, like one JSON line of the output."""
         from robertnlp_allennlp.graphs.json_format import sentence_to_json
 
         return sentence_to_json(self)
 
     def to_networkx(self) -> "networkx.MultiDiGraph":
         """The enhanced graph. Nodes are ids, with the root as 0, and edges are keyed by label."""
-        from robertnlp_allennlp.graphs.networkx_format import sentence_to_networkx
+        with explaining_missing_packages():
+            from robertnlp_allennlp.graphs.networkx_format import sentence_to_networkx
 
         return sentence_to_networkx(self)
 

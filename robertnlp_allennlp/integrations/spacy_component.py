@@ -4,65 +4,82 @@ spaCy imports this module whenever it starts, and AllenNLP does so with or witho
 So it imports neither spaCy nor the parser until they are needed.
 """
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING, Any
 
+from robertnlp_allennlp.errors import Origin, UserError
+from robertnlp_allennlp.graphs.document import Document
 from robertnlp_allennlp.graphs.sentence import NO_SPACE_AFTER, Sentence, Word
 from robertnlp_allennlp.integrations import spacy_graphs
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
-    from robertnlp_allennlp.runtime.parser import Parser
+    from robertnlp_allennlp.parsing.parser import Parser
+
+
+ErrorHandler = Callable[[str, Any, list["Doc"], Exception], Any]
 
 
 class EnhancedGraphs:
     """Parses Docs. It changes none of their tokens, sentence boundaries or other annotation."""
 
-    def __init__(self, model: str | list[str] | None = None, **options: Any) -> None:
-        """The arguments are those of `Parser.load`."""
-        self._model, self._options = model, options
-        self._parsers: dict[int, Parser] = {}
-        self._parser()  # a model that can't be loaded fails here, not at the first text
+    def __init__(self, nlp: Any, name: str, parser: "Parser") -> None:
+        self.name = name
+        self._nlp, self._parser = nlp, parser
+        self._error_handler: ErrorHandler | None = None
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_parsers": {}}
+    def set_error_handler(self, error_handler: ErrorHandler) -> None:
+        self._error_handler = error_handler
 
-    def _parser(self) -> "Parser":
-        """Each process loads its own, since a model's threads don't survive a fork."""
-        from robertnlp_allennlp.runtime.parser import Parser
-
-        spacy_graphs.set_extensions()
-        if os.getpid() not in self._parsers:
-            self._parsers[os.getpid()] = Parser.load(self._model, **self._options)
-        return self._parsers[os.getpid()]
+    def get_error_handler(self) -> ErrorHandler:
+        return self._error_handler or self._nlp.default_error_handler
 
     def __call__(self, doc: "Doc") -> "Doc":
-        self._annotate([doc])
+        (problems,) = self._annotate([doc])
+        if problems and not any(each.edges for each in spacy_graphs.enhanced_sentences(doc)):
+            raise problems[0]
+        self._parser.report(problems)
         return doc
 
     def pipe(self, docs: Iterable["Doc"], *, batch_size: int = 256) -> Iterator["Doc"]:
+        """A Doc that is not parsed in full gives a warning, and stops no other.
+
+        If the user has set an error handler, that gets the Doc instead, as with spaCy's own.
+        """
+        from spacy.util import raise_error
+
         docs = iter(docs)
         while batch := list(islice(docs, batch_size)):
-            self._annotate(batch)
-            yield from batch
+            handler = self.get_error_handler()
+            try:
+                found = self._annotate(batch)
+            except Exception as error:
+                handler(self.name, self, batch, error)
+                continue
+            for doc, problems in zip(batch, found, strict=True):
+                if problems and (self._error_handler or handler is not raise_error):
+                    handler(self.name, self, [doc], problems[0])
+                else:
+                    self._parser.report(problems)
+                    yield doc
 
-    def _annotate(self, docs: Sequence["Doc"]) -> None:
+    def _annotate(self, docs: Sequence["Doc"]) -> list[list[UserError]]:
+        """Store each Doc's graphs, and return its problems."""
         from robertnlp_allennlp.graphs.metadata import with_metadata
 
-        parser = self._parser()
-        given = [
-            list(_sentences(doc, starts))
-            for doc, starts in zip(docs, _sentence_starts(docs, parser), strict=True)
-        ]
-        everything = [sentence for sentences in given for sentence in sentences]
-        parser.check_language(everything)
-        parsed = iter(parser.parse_sentences(everything))
-        for doc, sentences in zip(docs, given, strict=True):
-            spacy_graphs.store(doc, list(with_metadata(islice(parsed, len(sentences)))))
+        spacy_graphs.set_extensions()  # anew in a process that got this component as a pickle
+        documents = (
+            Document(sentences=_sentences(doc, starts), origin=Origin(repr(doc.text[:30])))
+            for doc, starts in zip(docs, _sentence_starts(docs, self._parser), strict=True)
+        )
+        problems = []
+        for doc, result in zip(docs, self._parser.stream(documents), strict=True):
+            spacy_graphs.store(doc, list(with_metadata(result.sentences)), result.problems)
+            problems.append(result.problems)
+        return problems
 
 
 def _sentence_starts(docs: Sequence["Doc"], parser: "Parser") -> list[list[int]]:
@@ -107,9 +124,15 @@ def _make_component(
     device: str | None,
     threads: int | None,
     style: str | None,
+    language: str | None,
     settings: dict[str, Any] | None,
 ) -> EnhancedGraphs:
-    return EnhancedGraphs(model, device=device, threads=threads, style=style, settings=settings)
+    from robertnlp_allennlp.parsing.parser import Parser
+
+    parser = Parser.load(
+        model, device=device, threads=threads, style=style, language=language, settings=settings
+    )
+    return EnhancedGraphs(nlp, name, parser)
 
 
 @cache
@@ -119,7 +142,9 @@ def _register() -> Callable[..., Any]:
     spacy_graphs.set_extensions()
     return Language.factory(
         "robertnlp",
-        default_config=dict.fromkeys(("model", "device", "threads", "style", "settings")),
+        default_config=dict.fromkeys(
+            ("model", "device", "threads", "style", "language", "settings")
+        ),
         assigns=["doc._.enhanced_edges", "token._.enhanced_heads"],
         func=_make_component,
     )

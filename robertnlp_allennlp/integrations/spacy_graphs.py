@@ -37,21 +37,27 @@ def set_extensions() -> None:
 
     Doc.set_extension("enhanced_sentences", getter=enhanced_sentences, force=True)
     Doc.set_extension("enhanced_edges", getter=enhanced_edges, force=True)
+    Doc.set_extension("enhanced_problems", getter=enhanced_problems, force=True)
     Token.set_extension("enhanced_heads", getter=enhanced_heads, force=True)
     Token.set_extension("enhanced_dependents", getter=enhanced_dependents, force=True)
 
 
-def store(doc: "Doc", sentences: list[Sentence]) -> None:
-    """Keep sentences whose words have offsets into `doc.text`."""
+def store(doc: "Doc", sentences: list[Sentence], problems: Iterable[UserError] = ()) -> None:
+    """Keep sentences whose words have offsets into `doc.text`, and why any are not parsed."""
     doc.user_data[_KEY] = {
         "length": _length(doc),
         "starts": [sentence.words[0].start for sentence in sentences],
+        "problems": [str(problem) for problem in problems],
         "graphs": [_encode(sentence) for sentence in sentences],
     }
 
 
 def enhanced_sentences(doc: "Doc") -> list[Sentence]:
     return [_decode(graph) for graph in _stored(doc)["graphs"]]
+
+
+def enhanced_problems(doc: "Doc") -> list[str]:
+    return list(_stored(doc).get("problems", ()))
 
 
 def enhanced_edges(doc: "Doc") -> list[TokenEdge]:

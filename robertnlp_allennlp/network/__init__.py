@@ -1,1 +1,1 @@
-"""The network and its training targets, in PyTorch."""
+"""The PyTorch modules."""

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from robertnlp_allennlp.model.settings import MOST_CAPITALS, EncoderShape, NetworkSettings
 from robertnlp_allennlp.network.dropout import Dropout
-from robertnlp_allennlp.network.settings import MOST_CAPITALS, EncoderShape, NetworkSettings
 
 
 def take_rows(values: Tensor, index: Tensor) -> Tensor:

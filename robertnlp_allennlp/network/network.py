@@ -1,38 +1,30 @@
 """The whole network: one encoder under the parser's heads and the segmenter's."""
 
-from typing import NamedTuple
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
 
 from robertnlp_allennlp.decoding.edge_labels import NO_EDGE
-from robertnlp_allennlp.decoding.inventory import Inventory
+from robertnlp_allennlp.decoding.inventory import TAG_COLUMNS, Inventory
+from robertnlp_allennlp.model.layout import Stage
+from robertnlp_allennlp.model.settings import EncoderShape, NetworkSettings
 from robertnlp_allennlp.network.biaffine import Biaffine, feedforward
 from robertnlp_allennlp.network.dropout import Dropout
 from robertnlp_allennlp.network.encoder import Encoder
 from robertnlp_allennlp.network.layer_mix import LayerMix
 from robertnlp_allennlp.network.segmenter import SegmenterHead
-from robertnlp_allennlp.network.settings import EncoderShape, NetworkSettings
 
-TAG_COLUMNS = ("upos", "xpos", "feats", "lemma_rules")
-LEMMA_CANDIDATES = 3
 NO_EDGE_PRIOR = 6.0  # nearly all pairs have no edge, which training needn't find out
 
 
-class Logits(NamedTuple):
-    """A vector is the root's or a word's: the root comes first, then the words of the batch.
+class Network(nn.Module):
+    """The encoder and every head. Parsing runs it in stages, which are the `score_` methods.
 
-    edges: (sentence, head, dependent, class). arcs: (sentence, head, dependent).
-    words: by classifier, (word, class). paths: (vector, 2, stems + steps), as head and dependent.
+    `score_trees` comes first, and its `vectors` are what the stages that follow the tree read. A
+    vector is the root's or a word's: the root comes first, then the words of the batch.
     """
 
-    edges: Tensor
-    arcs: Tensor
-    words: dict[str, Tensor]
-    paths: Tensor | None
-
-
-class Network(nn.Module):
     def __init__(
         self, shape: EncoderShape, settings: NetworkSettings, inventory: Inventory
     ) -> None:
@@ -68,7 +60,10 @@ class Network(nn.Module):
         self.paths = nn.Linear(width, 2 * path_classes) if path_classes else None
         self.segmenter = SegmenterHead(shape.width, settings, inventory)
 
-    def logits(
+    def stage(self, name: Stage) -> Callable[..., dict[str, Tensor]]:
+        return getattr(self, f"score_{name}")
+
+    def score_trees(
         self,
         pieces: Tensor,
         capitals: Tensor,
@@ -77,15 +72,13 @@ class Network(nn.Module):
         places: Tensor,
         word_ends: Tensor,
         nodes: Tensor,
-        word_places: Tensor,
-        gold_heads: Tensor | None = None,
-    ) -> Logits:
-        """The first five inputs are the encoder's.
+    ) -> dict[str, Tensor]:
+        """The `vectors`, the `arcs`, and the logits of each column of tags, shaped (word, class).
 
+        The first five inputs are the encoder's.
         word_ends: (word, 2), each word's first and last piece.
         nodes: (sentence, node), the vector of each node, or -1.
-        word_places: (word,), where each word is in the flattened `nodes`.
-        gold_heads: (word,), the heads to find the basic relations for, instead of the best ones.
+        arcs: (sentence, head, dependent), the log-probability of each dependent's head.
         """
         layers = self.encoder(pieces, capitals, styles, grid, places)
         chosen = word_ends.flatten() if self.last_wordpiece else word_ends[:, 0]
@@ -95,33 +88,28 @@ class Network(nn.Module):
         numbers = torch.arange(nodes.shape[1], device=nodes.device)
         impossible = (nodes < 0)[:, :, None] | (numbers[:, None] == numbers)
         arcs = self.arcs(vectors, nodes).squeeze(-1).float().masked_fill(impossible, -1e9)
-        heads = arcs.argmax(1).flatten()[word_places] if gold_heads is None else gold_heads
-        root_places = word_places - numbers.expand_as(nodes).flatten()[word_places]
-        head_vectors = vectors.index_select(0, nodes.flatten()[root_places + heads])
-        pairs = self.relation_hidden(torch.cat([head_vectors, vectors[1:]], 1))
         tagged = self.tag_hidden(vectors[1:])
-        return Logits(
-            edges=self.edges(vectors, nodes),
-            arcs=arcs,
-            words={"relations": self.relations(pairs)}
-            | {column: tagger(tagged) for column, tagger in self.taggers.items()},
-            paths=None if self.paths is None else self.paths(vectors).unflatten(1, (2, -1)),
-        )
+        tags = {column: tagger(tagged).float() for column, tagger in self.taggers.items()}
+        return {"vectors": vectors, "arcs": arcs.log_softmax(1)} | tags
 
-    def parse(self, **inputs: Tensor) -> dict[str, Tensor]:
-        """What decoding needs, from the inputs of `logits`."""
-        logits = self.logits(**inputs)
-        outputs = {"edges": logits.edges.float().softmax(-1), "arcs": logits.arcs.log_softmax(1)}
-        for column, scores in logits.words.items():
-            if column == "lemma_rules":
-                outputs[column] = scores.topk(min(LEMMA_CANDIDATES, scores.shape[1])).indices
-            else:
-                outputs[column] = scores.argmax(1)
-        if logits.paths is not None:
-            outputs["paths"] = logits.paths.float()
-        return outputs
+    def score_relations(self, pairs: Tensor) -> dict[str, Tensor]:
+        """Logits shaped (pair, relation). A pair is a head's vector, and then a dependent's."""
+        return {"relations": self.relations(self.relation_hidden(pairs)).float()}
 
-    def segment(
+    def edge_logits(self, vectors: Tensor, nodes: Tensor) -> tuple[Tensor, Tensor | None]:
+        """The biaffine's logits, shaped (sentence, head, dependent, class), and those for paths.
+
+        The latter are shaped (vector, 2, stems + steps), for the vector as head and as dependent.
+        """
+        paths = None if self.paths is None else self.paths(vectors).unflatten(1, (2, -1)).float()
+        return self.edges(vectors, nodes).float(), paths
+
+    def score_edges(self, vectors: Tensor, nodes: Tensor) -> dict[str, Tensor]:
+        """The probabilities of `edges`, and the logits of `paths` where the model has any."""
+        edges, paths = self.edge_logits(vectors, nodes)
+        return {"edges": edges.softmax(-1)} | ({} if paths is None else {"paths": paths})
+
+    def score_boundaries(
         self,
         pieces: Tensor,
         capitals: Tensor,
@@ -132,5 +120,6 @@ class Network(nn.Module):
         shapes: Tensor,
         owners: Tensor,
     ) -> dict[str, Tensor]:
+        """The segmenter's logits. `SegmenterHead` describes them and the last three inputs."""
         layers = self.encoder(pieces, capitals, styles, grid, places, self.segmenter_layers)
         return {"boundaries": self.segmenter(layers[-1], characters, shapes, owners).float()}

@@ -6,7 +6,7 @@ from transformers import AutoConfig, AutoModel
 from transformers.utils import logging
 
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.network.settings import EncoderShape
+from robertnlp_allennlp.model.settings import EncoderShape
 
 # RoBERTa and its kin count positions from just after the padding id.
 _COUNTS_FROM_PADDING = {"bert": False, "camembert": True, "roberta": True, "xlm-roberta": True}

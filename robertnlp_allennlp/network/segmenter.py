@@ -5,8 +5,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from robertnlp_allennlp.decoding.inventory import Inventory
+from robertnlp_allennlp.model.settings import NetworkSettings
 from robertnlp_allennlp.network.dropout import Dropout
-from robertnlp_allennlp.network.settings import NetworkSettings
 from robertnlp_allennlp.segmentation.boundaries import FIRST_EDIT
 from robertnlp_allennlp.segmentation.characters import GAP, SHAPES
 

@@ -6,8 +6,8 @@ import sys
 import warnings
 from collections.abc import Callable
 
-from robertnlp_allennlp.commands.main import run_guarded
 from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.guard import run_guarded
 
 PACKAGE = "robertnlp_allennlp"
 
@@ -18,6 +18,8 @@ def guarded(action: Callable[[], object]) -> None:
     os.environ.setdefault("ALLENNLP_LOG_LEVEL", "WARNING")
     logging.basicConfig(format="allennlp: %(message)s", level=os.environ["ALLENNLP_LOG_LEVEL"])
     warnings.filterwarnings("ignore", category=FutureWarning, module="allennlp")
+
+    warnings.formatwarning = _on_one_line
 
     def run() -> int:
         from allennlp.common.checks import ConfigurationError
@@ -32,6 +34,10 @@ def guarded(action: Callable[[], object]) -> None:
 
     if status := run_guarded("allennlp", run):
         sys.exit(status)
+
+
+def _on_one_line(message: object, *_: object, **__: object) -> str:
+    return f"allennlp: {message}\n"
 
 
 def _dispatch() -> object:

@@ -10,14 +10,14 @@ from allennlp.common import FromParams
 from allennlp.common.util import is_distributed
 from allennlp.data import DataLoader, DatasetReader, Instance
 
+from robertnlp_allennlp.corpus.readers import ReadOptions, read_file
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.graphs.sentence import Sentence
+from robertnlp_allennlp.inference.batching import Budget
+from robertnlp_allennlp.model.layout import MODEL_TYPE
+from robertnlp_allennlp.parsing.parser import Parser
 from robertnlp_allennlp.plugin.dataset_reader import DEFAULT_STYLE, by_style
 from robertnlp_allennlp.plugin.model import EnhancedUDModel
-from robertnlp_allennlp.runtime.batching import Budget
-from robertnlp_allennlp.runtime.model_files import MODEL_TYPE
-from robertnlp_allennlp.runtime.parser import Parser
-from robertnlp_allennlp.runtime.sources import read_sentences
 from robertnlp_allennlp.training.corpus import require_graphs
 from robertnlp_allennlp.training.distillation import soften
 from robertnlp_allennlp.training.examples import Example, ExampleMaker
@@ -47,11 +47,12 @@ class Teacher(FromParams):
     def teach(self, examples: List[Example], make: ExampleMaker, labels: tuple[str, ...]) -> None:
         """Soften `examples`, and add the unlabelled text to them, in the first style."""
         parser = Parser.load(self._models, style=self._style)
-        soften(examples, parser.pipeline.scorer, labels, weight=self._weight)
+        scorer, style = parser.pipeline.scorer, parser.router.fallback.style
+        soften(examples, scorer, style, labels, weight=self._weight)
         for path in self._unlabelled:
-            parsed = parser.parse_sentences(read_sentences(path, parser.segmenter))
-            added = [make(sentence, 0) for sentence in parsed if sentence.edges]
-            soften(added, parser.pipeline.scorer, labels, weight=1.0)
+            parsed = parser.stream(read_file(path, ReadOptions()))
+            added = [make(each, 0) for text in parsed for each in text.sentences if each.edges]
+            soften(added, scorer, style, labels, weight=1.0)
             examples += added
 
 
@@ -109,7 +110,7 @@ class StepLoader(DataLoader):
         return iter(self._instances)
 
     def set_target_device(self, device: torch.device) -> None:
-        pieces, pairs = CPU_BUDGET if device.type == "cpu" else GPU_BUDGET
+        pieces, pairs, _ = CPU_BUDGET if device.type == "cpu" else GPU_BUDGET
         self._budget = Budget(self._part_wordpieces or pieces, self._part_pairs or pairs)
 
     def __len__(self) -> int:

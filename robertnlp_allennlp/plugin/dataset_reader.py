@@ -6,11 +6,11 @@ from typing import Any, Dict, Iterable, Iterator, List, Optional
 from allennlp.data import DatasetReader, Instance
 from allennlp.data.fields import MetadataField
 
+from robertnlp_allennlp.corpus.treebanks import resolve
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.sentence import Sentence
-from robertnlp_allennlp.runtime.model_files import MODEL_TYPE
-from robertnlp_allennlp.treebanks import resolve
+from robertnlp_allennlp.model.layout import MODEL_TYPE
 
 DEFAULT_STYLE = "default"
 

@@ -1,8 +1,7 @@
 """The network and the pipeline around it, as AllenNLP models."""
 
 import shutil
-import tempfile
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, Dict, List, Optional, Type, TypeVar
 
@@ -12,25 +11,31 @@ from allennlp.data import Vocabulary
 from allennlp.models import Model
 from safetensors.torch import save_file
 
-from robertnlp_allennlp.decoding.additions import PRESETS, Additions
+from robertnlp_allennlp.decoding.settings import check_settings, overridden
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.graphs.sentence import Sentence
+from robertnlp_allennlp.inference.inputs import InputBuilder
+from robertnlp_allennlp.inference.model import Model as RunningModel
+from robertnlp_allennlp.inference.torch_backend import TorchBackend, to_tensors
+from robertnlp_allennlp.model.card import Card
+from robertnlp_allennlp.model.description import Description
+from robertnlp_allennlp.model.ensembles import Models
+from robertnlp_allennlp.model.layout import ARCHIVE, MODEL_TYPE, TRAINING_CONFIG, WEIGHTS
+from robertnlp_allennlp.model.locating import locate
+from robertnlp_allennlp.model.settings import NetworkSettings
+from robertnlp_allennlp.model.stored import new_model, write_parts
 from robertnlp_allennlp.network.network import Network
 from robertnlp_allennlp.network.precision import choose_precision, computing_in
-from robertnlp_allennlp.network.settings import NetworkSettings
 from robertnlp_allennlp.network.tuned_rows import TunedRows, merge_rows
+from robertnlp_allennlp.parsing.loading import LoadOptions
+from robertnlp_allennlp.parsing.pipeline import Pipeline
+from robertnlp_allennlp.parsing.routing import Router
 from robertnlp_allennlp.plugin.metric import ElasMetric
-from robertnlp_allennlp.runtime import model_files
-from robertnlp_allennlp.runtime.loading import LoadOptions, Models, load_pipeline
-from robertnlp_allennlp.runtime.model import Description
-from robertnlp_allennlp.runtime.model import Model as RunningModel
-from robertnlp_allennlp.runtime.pipeline import Pipeline
-from robertnlp_allennlp.runtime.torch_backend import TorchBackend, to_tensors
 from robertnlp_allennlp.training.corpus import Corpus, Treebanks
 from robertnlp_allennlp.training.loss import LossWeights, parser_loss, segmenter_loss
 from robertnlp_allennlp.training.start import Start
 from robertnlp_allennlp.training.steps import Part
-from robertnlp_allennlp.training.tuning import CANDIDATES, tune_decoder
+from robertnlp_allennlp.training.tuning import CANDIDATES, parse_gold, tune_decoder
 
 Settings = TypeVar("Settings")
 
@@ -45,21 +50,21 @@ def settings_from(kind: Type[Settings], values: Optional[Dict[str, Any]], key: s
 class LoadedModel(Model):
     """An archive, an exported model or an ensemble, for what expects an AllenNLP model."""
 
-    default_predictor = model_files.MODEL_TYPE
+    default_predictor = MODEL_TYPE
 
-    def __init__(self, models: Models, options: LoadOptions, additions: Dict[str, Any]) -> None:
+    def __init__(self, models: Models, options: LoadOptions) -> None:
         super().__init__(Vocabulary.empty())
-        self.pipeline = load_pipeline(models, options, additions)
+        self.router = Router.load(models, options)
 
 
-@Model.register(model_files.MODEL_TYPE)
+@Model.register(MODEL_TYPE)
 class EnhancedUDModel(Model):
     """The model in training. `docs/training.md` describes the parameters.
 
     `treebanks` is no key of the configuration: the training loop supplies it.
     """
 
-    default_predictor = model_files.MODEL_TYPE
+    default_predictor = MODEL_TYPE
 
     def __init__(
         self,
@@ -80,24 +85,22 @@ class EnhancedUDModel(Model):
         settings = settings_from(NetworkSettings, network, "model.network")
         self._loss_weights = settings_from(LossWeights, loss_weights, "model.loss_weights")
         self._precision = precision
-        self.corpus = Corpus.learn(treebanks, Additions().overridden(additions or {}))
-        chosen = {**PRESETS[(additions or {}).get("preset", "default")], **(additions or {})}
-        self._tunes = not chosen.keys() & CANDIDATES.keys()
+        self.corpus = Corpus.learn(treebanks, additions or {})
+        self._tunes = not check_settings(additions or {}).keys() & CANDIDATES.keys()
         start = (
-            Start.from_archive(Path(start_from))
+            Start.from_archive(locate(start_from))
             if start_from
             else Start.from_encoder(encoder, encoder_layers)
         )
         self.description = Description(
-            name=name,
-            language=language,
+            card=Card(name=name),
+            languages=(language,) * len(treebanks),
             shape=start.shape,
             settings=settings,
-            additions=self.corpus.additions,
             inventory=self.corpus.inventory,
             segments=True,
         )
-        self.inputs = self.description.input_builder(start.wordpieces)
+        self.inputs = InputBuilder.for_model(start.wordpieces, self.description)
         self.network = Network(start.shape, settings, self.corpus.inventory)
         start.copy_into(self.network, self.corpus.inventory)
 
@@ -121,7 +124,7 @@ class EnhancedUDModel(Model):
     ) -> Dict[str, torch.Tensor]:
         """The loss of a `part` of a training step. Or, `gold` is parsed and counted for ELAS."""
         for style, sentences in (gold or {}).items():
-            parsed = list(self._pipeline(style).parse(sentences))
+            parsed = parse_gold(Pipeline(self._scorer()), sentences, style)
             self._metric(parsed, sentences)
             if self._by_style:
                 self._by_style[style](parsed, sentences)
@@ -146,40 +149,25 @@ class EnhancedUDModel(Model):
                 metrics[f"ELAS_{style}"] = own["ELAS"]
         return metrics
 
-    def _pipeline(self, style: str) -> Pipeline:
-        number = self.corpus.inventory.styles.index(style)
-        model = RunningModel(
-            description=self.description,
-            inputs=self.inputs,
-            backend=TorchBackend(self.network, self.precision),
-            style=number,
-            conventions=self.corpus.conventions[number],
-        )
-        return Pipeline(
-            model, conventions=model.conventions, additions=self.corpus.additions, name=style
-        )
+    def _scorer(self) -> RunningModel:
+        backend, styles = TorchBackend(self.network, self.precision), self.corpus.styles
+        return RunningModel(self.description, self.inputs.wordpieces, backend, styles.__getitem__)
 
     def tune(self, gold: Treebanks) -> Dict[str, float]:
         """Choose the decoder's numbers on `gold`, unless the configuration gives either."""
         if not self._tunes:
             return {}
         self.eval()
-        treebanks = [(self._pipeline(style), sentences) for style, sentences in gold.items()]
-        additions, elas = tune_decoder(treebanks, self.corpus.additions)
-        self.description = replace(self.description, additions=additions)
-        return {f"tuned_{name}": getattr(additions, name) for name in CANDIDATES} | {
-            "tuned_ELAS": elas
-        }
+        numbers, elas = tune_decoder(self._scorer(), gold)
+        for style in self.corpus.styles:
+            style.settings = overridden(style.settings, numbers)
+        return {f"tuned_{name}": value for name, value in numbers.items()} | {"tuned_ELAS": elas}
 
     def write_archive(self, run: Path) -> None:
-        with tempfile.TemporaryDirectory(dir=run) as scratch:
-            folder = Path(scratch)
-            wordpieces, conventions = self.inputs.wordpieces, self.corpus.conventions
-            model_files.write_parts(folder, self.description, wordpieces, conventions)
-            weights = merge_rows(self.network.state_dict(), self._table)
-            save_file(weights, folder / model_files.WEIGHTS)
-            shutil.copy(run / model_files.TRAINING_CONFIG, folder)
-            model_files.write_archive(folder, run / model_files.ARCHIVE)
+        with new_model(run / ARCHIVE, may_replace=True) as folder:
+            save_file(merge_rows(self.network.state_dict(), self._table), folder / WEIGHTS)
+            shutil.copy(run / TRAINING_CONFIG, folder)
+            write_parts(folder, self.description, self.inputs.wordpieces, self.corpus.styles)
 
     @classmethod
     def _load(
@@ -188,5 +176,7 @@ class EnhancedUDModel(Model):
         """For AllenNLP's own `load_archive`, which has unpacked the archive by now."""
         given = config["model"].as_dict(quiet=True)
         device = "cpu" if cuda_device < 0 else f"cuda:{cuda_device}"
-        options = LoadOptions(device=device, style=given.get("style"))
-        return LoadedModel(serialization_dir, options, given.get("additions", {}))
+        options = LoadOptions(
+            device=device, style=given.get("style"), settings=given.get("additions", {})
+        )
+        return LoadedModel(Path(serialization_dir), options)

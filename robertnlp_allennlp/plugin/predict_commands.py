@@ -10,14 +10,17 @@ from typing import Any, Dict, Iterator, List, Optional
 from allennlp.commands import Evaluate, Predict, Subcommand
 from tqdm import tqdm
 
+from robertnlp_allennlp.corpus.formats import format_of
+from robertnlp_allennlp.corpus.json_records import read_json_records
+from robertnlp_allennlp.corpus.treebanks import resolve
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.files import open_output
+from robertnlp_allennlp.files.paths import display_name
+from robertnlp_allennlp.files.reading import read_chunks
+from robertnlp_allennlp.files.writing import open_output
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.plugin.metric import ElasMetric
 from robertnlp_allennlp.plugin.predictor import EnhancedUDPredictor
-from robertnlp_allennlp.runtime.sources import format_of, read_json_lines
 from robertnlp_allennlp.training.corpus import require_graphs
-from robertnlp_allennlp.treebanks import resolve
 
 PREDICTOR_ARGUMENTS = {"keep_tags", "segmenter"}
 
@@ -67,7 +70,10 @@ def predict(options: argparse.Namespace) -> int:
         sentences = read_conllu(source, "tree" if predictor.keep_tags else "words")
         results = (sentence.to_conllu() for sentence in predictor.predict_sentences(sentences))
     else:
-        results = map(predictor.dump_line, predictor.predict_records(read_json_lines(source)))
+        results = map(
+            predictor.dump_line,
+            predictor.predict_records(read_json_records(read_chunks(source), display_name(source))),
+        )
     targets = [options.output_file] * bool(options.output_file) + [None] * (not options.silent)
     with ExitStack() as stack:
         inputs = [source, options.archive_file]

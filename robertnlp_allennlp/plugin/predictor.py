@@ -1,7 +1,6 @@
 """The parser as an AllenNLP predictor."""
 
-import json
-from collections import deque
+from dataclasses import replace
 from typing import Any, Dict, Iterable, Iterator, List, Optional, Sequence, Tuple, Union
 
 from allennlp.common import Params
@@ -11,15 +10,18 @@ from allennlp.data import DatasetReader, Instance
 from allennlp.predictors import Predictor
 
 from robertnlp_allennlp.errors import Origin, UserError
-from robertnlp_allennlp.graphs.metadata import with_metadata
+from robertnlp_allennlp.graphs.document import Document
+from robertnlp_allennlp.graphs.json_format import json_line
+from robertnlp_allennlp.graphs.metadata import SentenceIds, with_metadata
 from robertnlp_allennlp.graphs.sentence import Sentence
+from robertnlp_allennlp.model.ensembles import Models
+from robertnlp_allennlp.model.layout import MODEL_TYPE
+from robertnlp_allennlp.parsing.loading import LoadOptions
+from robertnlp_allennlp.parsing.parser import Parser
+from robertnlp_allennlp.parsing.records import RecordFields
 from robertnlp_allennlp.plugin.dataset_reader import EnhancedUDReader
 from robertnlp_allennlp.plugin.model import LoadedModel
 from robertnlp_allennlp.plugin.segmenters import RegisteredSegmenter
-from robertnlp_allennlp.runtime.loading import LoadOptions, Models
-from robertnlp_allennlp.runtime.model_files import MODEL_TYPE
-from robertnlp_allennlp.runtime.parser import Parser
-from robertnlp_allennlp.runtime.sources import json_sentences
 
 ADDITIONS = "model.additions."
 
@@ -44,7 +46,7 @@ class EnhancedUDPredictor(Predictor):
         self._model, self._dataset_reader = model, dataset_reader
         self.keep_tags = keep_tags
         other = segmenter and RegisteredSegmenter.from_params(Params(dict(segmenter)))
-        self.parser = Parser(model.pipeline, segmenter=other or None)
+        self.parser = Parser(model.router, segmenter=other or None)
         self.parser.post_hook = self.post_hook
 
     @classmethod
@@ -65,11 +67,14 @@ class EnhancedUDPredictor(Predictor):
         device = (
             None if cuda_device is None else "cpu" if cuda_device < 0 else f"cuda:{cuda_device}"
         )
-        loading = LoadOptions(device=device, style=style, checkpoint=weights_file)
         given = parse_overrides(overrides) if isinstance(overrides, str) else overrides
         changes = Params(given).as_flat_dict()
         reader = EnhancedUDReader(basic_trees=changes.pop("dataset_reader.basic_trees", False))
-        model = LoadedModel(archive_path, loading, _additions(changes))
+        settings = _additions(changes)
+        loading = LoadOptions(
+            device=device, style=style, settings=settings, checkpoint=weights_file
+        )
+        model = LoadedModel(archive_path, loading)
         chosen = Predictor.by_name(predictor_name) if predictor_name else cls
         return chosen(model, reader, **options)
 
@@ -91,11 +96,7 @@ class EnhancedUDPredictor(Predictor):
         return [sentence.to_json() | {"conllu": sentence.to_conllu()} for sentence in parsed]
 
     def dump_line(self, outputs: JsonDict) -> str:
-        if "conllu" in outputs:
-            return outputs["conllu"]
-        # The input's own keys come back, and a lone surrogate in them can only stay an escape.
-        line = json.dumps(outputs, ensure_ascii=False) + "\n"
-        return line.encode("utf-8", "backslashreplace").decode("utf-8")
+        return outputs["conllu"] if "conllu" in outputs else json_line(outputs)
 
     def predict_sentences(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         return with_metadata(self.parser.parse_sentences(sentences, keep_tags=self.keep_tags))
@@ -104,28 +105,22 @@ class EnhancedUDPredictor(Predictor):
         self, records: Iterable[Tuple[Any, Optional[Origin]]]
     ) -> Iterator[JsonDict]:
         """One result for each record, in order, in bounded memory."""
-        waiting: deque[JsonDict] = deque()
+        documents = (_document(record, origin) for record, origin in records)
+        ids = SentenceIds()
+        for result in self.parser.stream(documents):
+            found = [
+                replace(sentence, fields={}).to_json()
+                for sentence in with_metadata(result.sentences, ids)
+            ]
+            self.parser.report(result.problems)
+            record = {key: value for key, value in result.fields.items() if key != "conllu"}
+            has_words = isinstance(record.get("words"), list)
+            yield record | (found[0] if has_words else {"sentences": found})
 
-        def remembered() -> Iterator[Tuple[Any, Optional[Origin]]]:
-            for record, origin in records:
-                waiting.append(record)
-                yield record, origin
 
-        def result(sentences: List[Sentence]) -> JsonDict:
-            record = {key: value for key, value in waiting.popleft().items() if key != "conllu"}
-            found = [sentence.to_json() for sentence in sentences]
-            return record | (found[0] if "words" in record else {"sentences": found})
-
-        done = 0
-        current: List[Sentence] = []
-        for sentence in self.predict_sentences(json_sentences(remembered(), self.parser.segmenter)):
-            while done < sentence.document:
-                yield result(current)
-                done, current = done + 1, []
-            current.append(sentence)
-        while waiting:
-            yield result(current)
-            current = []
+def _document(record: Any, origin: Optional[Origin]) -> Document:
+    """The whole record rides along as the document's fields, to be handed back."""
+    return replace(RecordFields().document(record, origin), fields=record)
 
 
 def _additions(flat: Dict[str, Any]) -> Dict[str, Any]:

@@ -14,8 +14,8 @@ from allennlp.common.util import find_open_port
 from allennlp.training.util import create_serialization_dir
 
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.files import remove_partial
-from robertnlp_allennlp.runtime.model_files import MODEL_TYPE, TRAINING_CONFIG
+from robertnlp_allennlp.files.scratch import remove_abandoned
+from robertnlp_allennlp.model.layout import MODEL_TYPE, TRAINING_CONFIG
 
 VARIABLES = (
     "BASIC_TREES DEV ENCODER EPOCHS PRESET RECIPE SEED START_FROM TEACHER TRAIN TREEBANK TREEBANKS"
@@ -56,7 +56,7 @@ def train(options: argparse.Namespace) -> None:
         return
 
     if options.recover:
-        remove_partial(run)  # a checkpoint that a kill cut short can be gigabytes
+        remove_abandoned(run)  # a checkpoint that a kill cut short can be gigabytes
     names = [path.name for path in run.glob("*")]
     stopped_at_once = any(name.endswith(".log") for name in names) and all(
         map(_BEGINNINGS.fullmatch, names)

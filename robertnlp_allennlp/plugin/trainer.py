@@ -12,8 +12,8 @@ from allennlp.training import Checkpointer, GradientDescentTrainer, Trainer
 from allennlp.training.callbacks import TrainerCallback
 from allennlp.training.metric_tracker import MetricTracker
 
-from robertnlp_allennlp.files import replacing
-from robertnlp_allennlp.runtime.model_files import MODEL_TYPE
+from robertnlp_allennlp.files.writing import replacing
+from robertnlp_allennlp.model.layout import MODEL_TYPE
 
 BEST_WEIGHTS = "best.th"
 

@@ -12,9 +12,9 @@ from allennlp.models import Model
 from allennlp.nn.parallel import DdpAccelerator
 from allennlp.training import Trainer
 
+from robertnlp_allennlp.model.layout import ARCHIVE, MODEL_TYPE
 from robertnlp_allennlp.plugin.data_loader import GoldLoader
 from robertnlp_allennlp.plugin.dataset_reader import by_style
-from robertnlp_allennlp.runtime.model_files import ARCHIVE, MODEL_TYPE
 
 
 @TrainModel.register(MODEL_TYPE, constructor="from_parts")

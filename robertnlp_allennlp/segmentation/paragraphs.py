@@ -1,35 +1,22 @@
-"""A stream of text to paragraphs, in parts of bounded size."""
+"""A stream of text to paragraphs, in blocks of bounded size."""
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
+from robertnlp_allennlp.graphs.document import Block
 from robertnlp_allennlp.segmentation.cleaning import is_blank
 
-PART_SIZE = 1 << 16
+BLOCK_SIZE = 1 << 16
 _BREAKS = "\n\r\v\f\x85\u2028\u2029"
 _PARAGRAPH_SEPARATOR = "\u2029"
-_LINE = re.compile(rf"(?s)(?=.)[^{_BREAKS}]{{0,{PART_SIZE}}}(\r\n|[{_BREAKS}])?")
+_LINE = re.compile(rf"(?s)(?=.)[^{_BREAKS}]{{0,{BLOCK_SIZE}}}(\r\n|[{_BREAKS}])?")
 
 
-class Part(NamedTuple):
-    """Raw text that starts at `offset` in its document, on the given `line`.
+def text_blocks(chunks: Iterable[str], *, line_by_line: bool = False) -> Iterator[Block]:
+    """The blocks of one text. A blank line ends a paragraph.
 
-    `closes` is whether a sentence must end with it, and `opens` whether it starts a paragraph.
+    With `line_by_line`, each line is a block of its own, and one sentence.
     """
-
-    raw: str
-    offset: int
-    line: int
-    document: int
-    opens: bool
-    closes: bool
-
-
-def paragraph_parts(
-    chunks: Iterable[str], document: int, *, line_by_line: bool = False
-) -> Iterator[Part]:
-    """A blank line ends a paragraph. With `line_by_line`, every line end also closes a part."""
     lines: list[str] = []
     start = offset = 0
     first_line = number = 1
@@ -41,8 +28,8 @@ def paragraph_parts(
             blank = blank and is_blank(line[0]) is not None
             ends_paragraph = bool(line[1]) and (blank or line[1] == _PARAGRAPH_SEPARATOR)
             closes = ends_paragraph or (bool(line[1]) and line_by_line)
-            if closes or offset - start >= PART_SIZE:
-                yield Part("".join(lines), start, first_line, document, opens, closes)
+            if closes or offset - start >= BLOCK_SIZE:
+                yield Block("".join(lines), start, first_line, opens, closes, line_by_line)
                 lines, start, first_line, opens = [], offset, number, ends_paragraph
             blank = blank or bool(line[1])
-    yield Part("".join(lines), start, first_line, document, opens, True)
+    yield Block("".join(lines), start, first_line, opens, True, line_by_line)

@@ -18,7 +18,7 @@ from robertnlp_allennlp.server.protocol import Job, read_job
 if TYPE_CHECKING:
     from fastapi import FastAPI, Request
 
-    from robertnlp_allennlp.runtime.parser import Parser
+    from robertnlp_allennlp.parsing.parser import Parser
 
 MAX_BYTES = 1024 * 1024
 MAX_WAITING = 64

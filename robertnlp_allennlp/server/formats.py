@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from robertnlp_allennlp.errors import Origin
 from robertnlp_allennlp.graphs.conllu_format import Layer, parse_conllu
-from robertnlp_allennlp.graphs.sentence import Sentence
+from robertnlp_allennlp.graphs.sentence import NEW_PARAGRAPH, Sentence
 from robertnlp_allennlp.segmentation.cleaning import clean_word
-from robertnlp_allennlp.segmentation.documents import NEW_PARAGRAPH
 from robertnlp_allennlp.server.protocol import Format
 
 _NAME = "data"
@@ -45,14 +44,10 @@ def _vertical(lines: list[str]) -> Iterator[Sentence]:
 def write_sentences(sentences: Sequence[Sentence], output: Format) -> str:
     parts = []
     for number, sentence in enumerate(sentences):
-        if number and "paragraphs" in output.options and _opens_paragraph(sentence):
+        if number and "paragraphs" in output.options and sentence.opens_paragraph:
             parts.append("\n")
         parts.append(_write_sentence(sentence, output.name))
     return "".join(parts)
-
-
-def _opens_paragraph(sentence: Sentence) -> bool:
-    return any(re.match(r"#\s*new(doc|par)\b", comment) for comment in sentence.comments)
 
 
 def _write_sentence(sentence: Sentence, name: str) -> str:

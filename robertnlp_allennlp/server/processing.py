@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 from robertnlp_allennlp.errors import error_at
 from robertnlp_allennlp.graphs.conllu_format import Layer
 from robertnlp_allennlp.graphs.metadata import with_metadata
-from robertnlp_allennlp.graphs.sentence import Sentence
-from robertnlp_allennlp.runtime.pipeline import MAX_WORDS
+from robertnlp_allennlp.graphs.sentence import MOST_WORDS, Sentence
 from robertnlp_allennlp.server.formats import read_sentences
 from robertnlp_allennlp.server.protocol import Job
 
 if TYPE_CHECKING:
-    from robertnlp_allennlp.runtime.parser import Parser
+    from robertnlp_allennlp.parsing.parser import Parser
 
 
 def process(parser: "Parser", jobs: Sequence[Job]) -> list[list[Sentence]]:
@@ -59,10 +58,9 @@ def _add_ranges(sentence: Sentence) -> None:
 
 def _check(parser: "Parser", sentences: list[Sentence]) -> None:
     for number, sentence in enumerate(sentences, 1):
-        if (count := len(sentence.words)) >= MAX_WORDS:
-            cause = f"sentence {number} has {count:,} words; the limit is {MAX_WORDS - 1:,}"
+        if (count := len(sentence.words)) > MOST_WORDS:
+            cause = f"sentence {number} has {count:,} words; the limit is {MOST_WORDS:,}"
             raise error_at(sentence.origin, cause)
-    parser.check_language(sentences)
 
 
 def _as_asked(job: Job, given: Sentence, parsed: Sentence) -> Sentence:

@@ -3,15 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from robertnlp_allennlp.decoding.additions import Additions
 from robertnlp_allennlp.decoding.edge_labels import edge_inventory
 from robertnlp_allennlp.decoding.inventory import Inventory
+from robertnlp_allennlp.decoding.settings import overridden
 from robertnlp_allennlp.errors import error_at
-from robertnlp_allennlp.graphs.sentence import ROOT, Sentence
+from robertnlp_allennlp.graphs.sentence import MOST_WORDS, ROOT, Sentence
 from robertnlp_allennlp.labels.lemmas import lemma_rule
-from robertnlp_allennlp.runtime.conventions import Conventions
-from robertnlp_allennlp.runtime.pipeline import MAX_WORDS
+from robertnlp_allennlp.labels.settings import LabelSettings
+from robertnlp_allennlp.model.style import Style
 from robertnlp_allennlp.segmentation.characters import UNKNOWN_CHARACTER
 from robertnlp_allennlp.segmentation.multiword import FIXED_EDITS, find_edits
 
@@ -22,26 +23,25 @@ MOST_EDITS = 300
 
 @dataclass(kw_only=True)
 class Corpus:
-    """`conventions` has an entry for each of the treebanks, in their order."""
+    """`styles` has an entry for each of the treebanks, in their order."""
 
     treebanks: Treebanks
-    conventions: list[Conventions]
-    additions: Additions
+    styles: list[Style]
     inventory: Inventory
 
     @classmethod
-    def learn(cls, treebanks: Treebanks, additions: Additions) -> "Corpus":
+    def learn(cls, treebanks: Treebanks, settings: Mapping[str, Any]) -> "Corpus":
         sentences = [sentence for treebank in treebanks.values() for sentence in treebank]
         require_graphs(sentences)
-        conventions = [Conventions.learn(treebank, additions) for treebank in treebanks.values()]
+        styles = [Style.learn(treebank, settings) for treebank in treebanks.values()]
         labels = {
             edge.label
-            for treebank, own in zip(treebanks.values(), conventions, strict=True)
+            for treebank, own in zip(treebanks.values(), styles, strict=True)
             for sentence in treebank
-            for edge in own.target_edges(sentence, additions)
+            for edge in own.target_edges(sentence)
         }
         words = [word for sentence in sentences for word in sentence.words]
-        tagged = words if additions.morphology else []
+        tagged = words if overridden(LabelSettings(), settings).morphology else []
         edits = (
             edit
             for sentence in sentences
@@ -63,9 +63,7 @@ class Corpus:
             + _classes((each for one in sentences for each in one.text if each != " "), fewest=2),
             styles=tuple(treebanks),
         )
-        return cls(
-            treebanks=treebanks, conventions=conventions, additions=additions, inventory=inventory
-        )
+        return cls(treebanks=treebanks, styles=styles, inventory=inventory)
 
 
 def require_graphs(sentences: Iterable[Sentence]) -> None:
@@ -77,10 +75,8 @@ def require_graphs(sentences: Iterable[Sentence]) -> None:
                 " tree instead, set dataset_reader.basic_trees to true (BASIC_TREES=1 in our"
                 " configurations)",
             )
-        if len(sentence.words) >= MAX_WORDS:
-            cause = (
-                f"the sentence has {len(sentence.words)} words, and the limit is {MAX_WORDS - 1}"
-            )
+        if len(sentence.words) > MOST_WORDS:
+            cause = f"the sentence has {len(sentence.words)} words, and the limit is {MOST_WORDS}"
             raise error_at(sentence.origin, cause)
 
 

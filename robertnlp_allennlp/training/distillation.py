@@ -6,22 +6,29 @@ import numpy as np
 from tqdm import tqdm
 
 from robertnlp_allennlp.decoding.edge_labels import NO_EDGE
-from robertnlp_allennlp.runtime.model import Scorer
+from robertnlp_allennlp.inference.model import Scorer, Unscored
 from robertnlp_allennlp.training.examples import Example
 
 NEGLIGIBLE = 0.002  # a smaller probability counts towards no edge, which keeps the targets sparse
 
 
 def soften(
-    examples: Sequence[Example], teacher: Scorer, labels: Sequence[str], *, weight: float
+    examples: Sequence[Example],
+    teacher: Scorer,
+    style: str,
+    labels: Sequence[str],
+    *,
+    weight: float,
 ) -> None:
     """Replace `weight` of each example's edge targets with the teacher's, matched by label name."""
     known = [name for name in teacher.inventory.edges if name in labels[NO_EDGE + 1 :]]
     theirs = [teacher.inventory.edges.index(name) for name in known]
     ours = np.array([labels.index(name) for name in known])
     forms = [example.sentence.forms() for example in examples]
-    for batch in tqdm(teacher.first.plan(forms), "teacher", disable=None):
-        probabilities = teacher.start([forms[index] for index in batch], reduce=False)()["edges"]
+    for batch, _ in tqdm(teacher.members[0].plan(forms), "teacher", disable=None):
+        probabilities = teacher.read(
+            [Unscored(forms[index], style) for index in batch]
+        ).edge_table()[0]
         for index, padded in zip(batch, probabilities, strict=True):
             example, size = examples[index], len(forms[index]) + 1
             doubt = padded[:size, :size, NO_EDGE] < 1 - NEGLIGIBLE

@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from robertnlp_allennlp.decoding.edge_labels import edge_class, split_path
 from robertnlp_allennlp.decoding.scores import Floats, Integers
 from robertnlp_allennlp.graphs.relations import PATH_SEPARATOR
 from robertnlp_allennlp.graphs.sentence import Sentence
+from robertnlp_allennlp.inference.inputs import InputBuilder, SplitSentence
 from robertnlp_allennlp.labels.lemmas import lemma_rule
-from robertnlp_allennlp.runtime.inputs import Arrays, InputBuilder, SplitSentence
 from robertnlp_allennlp.training.corpus import Corpus
 
+Arrays = dict[str, NDArray[Any]]
 IGNORED = -100  # a target that is missing, or too rare to have a class
 WORD_TARGETS = ("relations", "upos", "xpos", "feats", "lemma_rules")
 
@@ -58,7 +61,7 @@ class ExampleMaker:
             for word in sentence.words
         ]
         edges, paths = [], []
-        for edge in self._corpus.conventions[style].target_edges(sentence, self._corpus.additions):
+        for edge in self._corpus.styles[style].target_edges(sentence):
             if (name := edge_class(edge.label)) in classes:
                 edges.append((edge.head, edge.dependent, classes[name]))
             if PATH_SEPARATOR in edge.label:
@@ -99,7 +102,7 @@ def sentence_batch(
         rows = np.arange(len(tables)).repeat([len(table) for table in tables])
         return np.column_stack([rows, np.concatenate(tables)])
 
-    return inputs.for_sentences(sentences, [each.style for each in examples]), {
+    return inputs.for_sentences(sentences, [each.style for each in examples])._asdict(), {
         "words": np.concatenate([each.words for each in examples]),
         "edges": joined([each.edges for each in examples]),
         "weights": np.concatenate([each.weights for each in examples]),

@@ -28,11 +28,16 @@ def parser_loss(
     network: Network, inputs: Tensors, targets: Tensors, weights: LossWeights, stems: int
 ) -> Tensor:
     heads, nodes = targets["words"][:, 0], inputs["nodes"]
-    logits = network.logits(**inputs, gold_heads=heads.clamp(min=0))
+    scores = network.score_trees(**inputs)
+    vectors, arcs = scores.pop("vectors"), scores.pop("arcs")
+    edges, paths = network.edge_logits(vectors, nodes)
+    sentences, places = (nodes > 0).nonzero().T
+    head_vectors = vectors.index_select(0, nodes[sentences, heads.clamp(min=0)])
+    scores |= network.score_relations(torch.cat([head_vectors, vectors[1:]], 1))
 
     # Cross entropy over all pairs: every pair pays for having no edge, and a pair with an edge
     # then trades that for its label. Dense targets are never built.
-    log_probabilities = logits.edges.float().log_softmax(-1)
+    log_probabilities = edges.log_softmax(-1)
     others = ~torch.eye(nodes.shape[1], dtype=torch.bool, device=nodes.device)
     pairs = (nodes >= 0)[:, :, None] & (nodes > 0)[:, None, :] & others
     sentence, head, dependent, label = targets["edges"].T
@@ -40,15 +45,14 @@ def parser_loss(
     gain = log_probabilities[sentence, head, dependent, label] - no_edge[sentence, head, dependent]
     loss = -(no_edge * pairs).sum() - (targets["weights"] * gain).sum()
 
-    arcs = logits.arcs.transpose(1, 2).flatten(0, 1).index_select(0, inputs["word_places"])
-    loss = loss + weights.tree * _cross_entropy(arcs, heads)
-    for column, scores in logits.words.items():
+    loss = loss + weights.tree * _cross_entropy(arcs[sentences, :, places], heads)
+    for column, logits in scores.items():
         weight = weights.tree if column == "relations" else weights.tags
         target = targets["words"][:, 1 + WORD_TARGETS.index(column)]
-        loss = loss + weight * _cross_entropy(scores, target)
-    if logits.paths is not None:
+        loss = loss + weight * _cross_entropy(logits, target)
+    if paths is not None:
         sentence, head, dependent, stem, step = targets["paths"].T
-        path = logits.paths[nodes[sentence, head], 0] + logits.paths[nodes[sentence, dependent], 1]
+        path = paths[nodes[sentence, head], 0] + paths[nodes[sentence, dependent], 1]
         loss = loss + _cross_entropy(path[:, :stems], stem) + _cross_entropy(path[:, stems:], step)
     return loss
 
@@ -56,7 +60,7 @@ def parser_loss(
 def segmenter_loss(
     network: Network, inputs: Tensors, targets: Tensors, weights: LossWeights
 ) -> Tensor:
-    logits, wanted = network.segment(**inputs)["boundaries"], targets["characters"]
+    logits, wanted = network.score_boundaries(**inputs)["boundaries"], targets["characters"]
     decisions = wanted[:, :FIRST_EDIT]
     tokens, sentences, multiword = (
         functional.binary_cross_entropy_with_logits(

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robertnlp_allennlp.graphs.sentence import MultiwordToken, Sentence, has_space_after
-from robertnlp_allennlp.runtime.inputs import Arrays, InputBuilder
-from robertnlp_allennlp.runtime.model_segmenter import MARGIN, WINDOW
+from robertnlp_allennlp.inference.inputs import InputBuilder
+from robertnlp_allennlp.inference.segmenter import MARGIN, WINDOW
 from robertnlp_allennlp.segmentation.boundaries import FIRST_EDIT, SENTENCE_END
 from robertnlp_allennlp.segmentation.characters import GAP
 from robertnlp_allennlp.segmentation.cleaning import clean
 from robertnlp_allennlp.segmentation.multiword import find_edits
-from robertnlp_allennlp.training.examples import IGNORED
+from robertnlp_allennlp.training.examples import IGNORED, Arrays
 
 # Users' text has headings and lists without blank lines, and sentences in orders that no treebank
 # has. So a passage sometimes runs on past its paragraph, and sometimes jumps to any sentence.
@@ -21,7 +21,7 @@ RUN_ON, JUMP, START_INSIDE = 0.25, 0.15, 0.25
 _NO_TARGETS = (IGNORED,) * (FIRST_EDIT + 1)
 
 
-class Passage(NamedTuple):
+class LabelledPassage(NamedTuple):
     """For each character: whether a token ends, a sentence ends, it is multiword, and its edit."""
 
     text: str
@@ -36,13 +36,9 @@ class PassageSampler:
         numbers = {edit: number for number, edit in enumerate(edits)}
         spelled = [(each, _spell(each, style, numbers)) for each in sentences]
         self._sentences = [passage for _, passage in spelled if passage.text.strip()]
-        self._opens_paragraph = [
-            any(line.startswith(("# newpar", "# newdoc")) for line in sentence.comments)
-            for sentence, passage in spelled
-            if passage.text.strip()
-        ]
+        self._opens_paragraph = [each.opens_paragraph for each, own in spelled if own.text.strip()]
 
-    def draw(self, length: int, random: np.random.Generator) -> Passage:
+    def draw(self, length: int, random: np.random.Generator) -> LabelledPassage:
         """A passage of at most `length` characters, or of a window if that is less."""
         length, count = min(max(length, 4 * MARGIN), WINDOW), len(self._sentences)
         index = int(random.integers(count))
@@ -64,10 +60,10 @@ class PassageSampler:
             targets[: MARGIN // 4] = IGNORED
         if start + len(part) < len(text) - 1:
             targets[-MARGIN // 4 :] = IGNORED
-        return Passage(part, targets, chosen[0].style)
+        return LabelledPassage(part, targets, chosen[0].style)
 
 
-def _spell(sentence: Sentence, style: int, numbers: dict[str, int]) -> Passage:
+def _spell(sentence: Sentence, style: int, numbers: dict[str, int]) -> LabelledPassage:
     """A sentence's text, with the space after it."""
     text = ""
     targets: list[tuple[int, ...]] = []
@@ -87,11 +83,13 @@ def _spell(sentence: Sentence, style: int, numbers: dict[str, int]) -> Passage:
         targets += [_NO_TARGETS] * has_space_after(token)
     table = np.array(targets, np.int16).reshape(-1, len(_NO_TARGETS))
     table[last : last + 1, SENTENCE_END] = 1
-    return Passage(text, table, style)
+    return LabelledPassage(text, table, style)
 
 
-def passage_batch(passages: Sequence[Passage], inputs: InputBuilder) -> tuple[Arrays, Arrays]:
+def passage_batch(
+    passages: Sequence[LabelledPassage], inputs: InputBuilder
+) -> tuple[Arrays, Arrays]:
     gap = np.array([_NO_TARGETS] * GAP)
     targets = np.concatenate([rows for passage in passages for rows in (passage.targets, gap)])
     texts, styles = [each.text for each in passages], [each.style for each in passages]
-    return inputs.for_passages(texts, styles), {"characters": targets}
+    return inputs.for_passages(texts, styles)._asdict(), {"characters": targets}

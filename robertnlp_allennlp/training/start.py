@@ -7,13 +7,12 @@ from pathlib import Path
 from safetensors.torch import load_file
 from torch import Tensor
 
-from robertnlp_allennlp.decoding.inventory import Inventory
-from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.network.network import TAG_COLUMNS, Network
+from robertnlp_allennlp.decoding.inventory import TAG_COLUMNS, Inventory
+from robertnlp_allennlp.model.settings import EncoderShape
+from robertnlp_allennlp.model.stored import StoredModel
+from robertnlp_allennlp.model.wordpieces import Wordpieces
+from robertnlp_allennlp.network.network import Network
 from robertnlp_allennlp.network.pretrained import load_pretrained
-from robertnlp_allennlp.network.settings import EncoderShape
-from robertnlp_allennlp.runtime import model_files
-from robertnlp_allennlp.runtime.wordpieces import Wordpieces
 
 logger = logging.getLogger(__name__)
 
@@ -37,15 +36,13 @@ class Start:
 
     @classmethod
     def from_archive(cls, path: Path) -> "Start":
-        with model_files.model_folder(path) as folder:
-            description, wordpieces = model_files.read_parts(folder)
-            if not (folder / model_files.WEIGHTS).exists():
-                raise UserError(f"{path}: an exported model can't be trained; name its archive")
+        stored = StoredModel(path)
+        with stored.reading():
             return cls(
-                shape=description.shape,
-                wordpieces=wordpieces,
-                weights=load_file(folder / model_files.WEIGHTS),
-                inventory=description.inventory,
+                shape=stored.description.shape,
+                wordpieces=stored.wordpieces(),
+                weights=load_file(stored.weights("train on from it")),
+                inventory=stored.description.inventory,
             )
 
     def copy_into(self, network: Network, inventory: Inventory) -> None:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robertnlp_allennlp.runtime.batching import Budget, plan_batches
-from robertnlp_allennlp.runtime.inputs import Arrays, InputBuilder
-from robertnlp_allennlp.training.examples import Example, sentence_batch
-from robertnlp_allennlp.training.passages import Passage, PassageSampler, passage_batch
+from robertnlp_allennlp.inference.batching import Budget, plan_batches
+from robertnlp_allennlp.inference.inputs import InputBuilder
+from robertnlp_allennlp.training.examples import Arrays, Example, sentence_batch
+from robertnlp_allennlp.training.passages import LabelledPassage, PassageSampler, passage_batch
 
 LENGTH_NOISE = 0.4  # batches by wordpieces hold sentences of roughly, not exactly, one length
 
@@ -94,19 +94,21 @@ class StepMaker:
         random = np.random.default_rng(step.seed)
         weight = processes / sum(len(each.pieces) for each in step.examples)
         passages = self._draw_passages(step.examples, random)[rank::processes]
-        sizes = [sum(map(len, self._inputs.split(each.text.split(" ")))) for each in passages]
-        for batch in plan_batches(sizes, [0] * len(sizes), budget):
+        sizes = [self._inputs.passage_size(each.text) for each in passages]
+        for batch, _ in plan_batches(sizes, [0] * len(sizes), budget):
             yield Part(*passage_batch([passages[index] for index in batch], self._inputs), weight)
 
         own = step.examples[rank::processes]
         if not own:
             own, weight = step.examples[:1], 0.0
         sizes, lengths = [each.size for each in own], [len(each.pieces) for each in own]
-        for batch in plan_batches(sizes, lengths, budget):
+        for batch, _ in plan_batches(sizes, lengths, budget):
             examples, masking = [own[index] for index in batch], self._settings.token_masking
             yield Part(*sentence_batch(examples, self._inputs, masking, random), weight)
 
-    def _draw_passages(self, examples: list[Example], random: np.random.Generator) -> list[Passage]:
+    def _draw_passages(
+        self, examples: list[Example], random: np.random.Generator
+    ) -> list[LabelledPassage]:
         characters = sum(len(word.form) + 1 for each in examples for word in each.sentence.words)
         wanted = int(self._settings.passage_share * characters)
         passages = []

@@ -1,6 +1,7 @@
 import gzip
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -46,7 +47,7 @@ def test_a_folder_of_every_format_is_one_valid_document(parse, corpus, validate)
     sentences = parse_conllu(output)
     assert [sentence.forms() for sentence in sentences] == WORDS * len(INPUTS)
     assert all(each.edges == sentences[index % 2].edges for index, each in enumerate(sentences))
-    assert sentences[0].comment("model") == "custom (export)"
+    assert re.fullmatch("custom [0-9a-f]{8}", sentences[0].comment("model"))
 
 
 def test_files_as_windows_saves_them_give_the_same_result(parse, corpus):
@@ -65,7 +66,7 @@ def test_stdin_to_json_lines_in_utf8_under_any_locale(parse):
     )
     record = json.loads(printed.stdout)
     assert [word["form"] for word in record["words"]] == ["Zoë", "left"] and printed.stderr == ""
-    assert record["model"] == "custom (export)" and {
+    assert record["model"].startswith("custom ") and {
         edge["dependent"] for edge in record["edges"]
     } >= {1, 2}
 
@@ -73,8 +74,8 @@ def test_stdin_to_json_lines_in_utf8_under_any_locale(parse):
 def test_odd_forms_come_back_unchanged(parse, validate):
     forms = ["#", "_", "10 000", "\u200b", "<s>", "<mask>", "a|b=c", "\ufffd"]
     output = parse("--input-format", "conllu", stdin=rows(forms)).stdout
-    validate(output.replace("\ufffd", "?"))  # the validator takes it for a bad byte
-    assert parse_conllu(output)[0].forms() == forms
+    validate(output)
+    assert parse_conllu(output)[0].forms() == [*forms[:-1], "\u2370"]
 
 
 def test_blank_input_gives_nothing(parse):
@@ -101,7 +102,7 @@ def test_a_sentence_over_the_limit_is_named_and_written_back(parse, tmp_path):
         ("bad.txt", b"Fine.\nThe caf\xe9 shut.", "line 2: not UTF-8"),
         ("bad.jsonl", b'{"text": "Fine."}\n{"text": ', "line 2: not JSON"),
         ("bad.jsonl", b'{"text": "Fine."}\n["Fine"]', 'line 2: expected {"text"'),
-        ("bad.jsonl", b'{"words": ["Fine", 3]}', "line 1: expected a list of words"),
+        ("bad.jsonl", b'{"words": ["Fine", 3]}', "line 1: the word at index 1 is 3"),
         ("bad.conllu", b"# sent_id = 1\n1 Fine _ _ _ _ _ _ _ _\n", "line 2: expected 10 columns"),
     ],
 )
@@ -136,7 +137,7 @@ def test_a_closed_pipe_ends_it_quietly(tiny_export, tmp_path):
         tmp_path,
     ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        assert process.stdout.readline() == b"# newdoc\n"
+        assert process.stdout.readline() == b"# newdoc id = big.txt\n"
         process.stdout.close()
         assert process.stderr.read() == b"" and process.wait() == 141
 
@@ -144,13 +145,15 @@ def test_a_closed_pipe_ends_it_quietly(tiny_export, tmp_path):
 def test_a_rerun_skips_finished_files_and_a_bad_one_stops_no_other(parse, corpus, tmp_path):
     (corpus / "bad.txt").write_bytes(b"\xe9")
     result = parse(corpus, "--output-dir", tmp_path / "out", check=False)
-    outputs = sorted((tmp_path / "out").iterdir())
+    outputs = sorted((tmp_path / "out").glob("*.conllu"))
     assert result.returncode == 1 and "bad.txt, line 1" in result.stderr and len(outputs) == 5
     outputs[0].write_text("finished")
     outputs[1].unlink()
     (corpus / "bad.txt").write_text(FIRST)
     parse(corpus, "--output-dir", tmp_path / "out")
-    assert outputs[0].read_text() == "finished" and len(list((tmp_path / "out").iterdir())) == 6
+    assert (
+        outputs[0].read_text() == "finished" and len(list((tmp_path / "out").glob("*.conllu"))) == 6
+    )
 
 
 def test_ray_gives_the_same_files_though_a_worker_is_killed(parse, tiny_export, corpus, tmp_path):
@@ -175,9 +178,9 @@ def test_ray_gives_the_same_files_though_a_worker_is_killed(parse, tiny_export, 
         _, errors = process.communicate(timeout=120)
     assert process.returncode == 0, errors
     assert listening and listening <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
-    expected = {path.name: path.read_text() for path in (tmp_path / "here").iterdir()}
-    expected["late.conllu"] = expected["txt.conllu"]
-    assert {path.name: path.read_text() for path in (tmp_path / "ray").iterdir()} == expected
+    expected = {path.name: path.read_text() for path in (tmp_path / "here").glob("*.conllu")}
+    expected["late.conllu"] = expected["txt.conllu"].replace("txt.txt", "late.txt")
+    assert {path.name: path.read_text() for path in (tmp_path / "ray").glob("*.conllu")} == expected
 
 
 def reads(process, path):

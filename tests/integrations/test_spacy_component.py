@@ -148,7 +148,7 @@ import sys
 sys.path.append({str(tmp_path)!r})
 import spacy
 spacy.blank("en")
-assert "robertnlp_allennlp.runtime.parser" not in sys.modules
+assert "robertnlp_allennlp.parsing.parser" not in sys.modules
 nlp = spacy.load({str(tmp_path / "saved")!r})
 for doc in nlp.pipe({TEXTS!r}, n_process=2, batch_size=1):
     print([edge.label for edge in doc._.enhanced_edges])

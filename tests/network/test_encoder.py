@@ -4,11 +4,11 @@ import transformers
 from tiny_encoder import WINDOW
 
 from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.inference.inputs import InputBuilder
+from robertnlp_allennlp.model.settings import NetworkSettings
+from robertnlp_allennlp.model.wordpieces import Wordpieces
 from robertnlp_allennlp.network.encoder import Encoder
 from robertnlp_allennlp.network.pretrained import load_pretrained
-from robertnlp_allennlp.network.settings import NetworkSettings
-from robertnlp_allennlp.runtime.inputs import InputBuilder
-from robertnlp_allennlp.runtime.wordpieces import Wordpieces
 
 SIZES = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "vocab_size": 400}
 
@@ -31,11 +31,14 @@ def test_every_layer_matches_transformers(kind, builder, tmp_path):
     inputs = builder.for_sentences(sentences, [0, 0])
 
     layers = encoder(
-        *(torch.tensor(inputs[name]) for name in ("pieces", "capitals", "styles", "grid", "places"))
+        *(
+            torch.tensor(getattr(inputs, name))
+            for name in ("pieces", "capitals", "styles", "grid", "places")
+        )
     )
-    for row in inputs["grid"]:
+    for row in inputs.grid:
         own = row[row >= 0]
-        expected = reference(torch.tensor(inputs["pieces"][own])[None], output_hidden_states=True)
+        expected = reference(torch.tensor(inputs.pieces[own])[None], output_hidden_states=True)
         for ours, theirs in zip(layers, expected.hidden_states, strict=True):
             torch.testing.assert_close(ours[own], theirs[0], atol=1e-3, rtol=1e-3)
 
@@ -50,12 +53,12 @@ def test_another_kind_of_encoder_is_refused(tmp_path):
 def test_a_long_sentence_is_read_in_windows_and_in_full(words, builder):
     sentence = [(10 + index,) for index in range(words)]
     inputs = builder.for_sentences([[(5, 6, 7)], sentence], [0, 0])
-    assert inputs["grid"].shape[1] <= WINDOW
-    assert inputs["pieces"][inputs["word_ends"]].tolist() == [
+    assert inputs.grid.shape[1] <= WINDOW
+    assert inputs.pieces[inputs.word_ends].tolist() == [
         [5, 7],
         *([p, p] for (p,) in sentence),
     ]
-    columns = inputs["places"][inputs["word_ends"][1:, 0]] % inputs["grid"].shape[1]
+    columns = inputs.places[inputs.word_ends[1:, 0]] % inputs.grid.shape[1]
     assert all(7 < column < WINDOW - 7 for column in columns[8:-8])  # context on both sides
 
 
@@ -81,6 +84,6 @@ def test_capitals_are_marked_only_where_the_vocabulary_loses_them(builder, tmp_p
         uncased.for_sentences([uncased.split(words)], [0]),
         uncased.for_passages([" ".join(words)], [0]),
     ):
-        assert inputs["pieces"].tolist() == [2, 5, 5, 6, 7, 8, 1, 3]
-        assert inputs["capitals"].tolist() == [0, 1, 2, 0, 0, 1, 1, 0]
-    assert not builder.for_sentences([builder.split(words)], [0])["capitals"].any()
+        assert inputs.pieces.tolist() == [2, 5, 5, 6, 7, 8, 1, 3]
+        assert inputs.capitals.tolist() == [0, 1, 2, 0, 0, 1, 1, 0]
+    assert not builder.for_sentences([builder.split(words)], [0]).capitals.any()

@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 import time
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -16,11 +15,12 @@ from allennlp.models.archival import load_archive
 from tiny_encoder import MEMORIZE
 
 from robertnlp_allennlp import Parser, UserError
-from robertnlp_allennlp.decoding.additions import Additions
+from robertnlp_allennlp.corpus.treebanks import LANGUAGES
+from robertnlp_allennlp.decoding.settings import DecoderSettings, overridden
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.scoring import score
+from robertnlp_allennlp.model.stored import StoredModel
 from robertnlp_allennlp.plugin.train_command import read_config
-from robertnlp_allennlp.treebanks import LANGUAGES
 
 import_module_and_submodules("robertnlp_allennlp.plugin")
 CONFIGS = Path(__file__).parents[2] / "training_configs"
@@ -33,7 +33,10 @@ def metrics(run, name="metrics.json"):
 
 def elas(model, path, tuned=False, style=None):
     """Validation decodes with the default settings, which are tuned only after it."""
-    gold, settings = list(read_conllu(path)), {} if tuned else asdict(Additions())
+    gold, settings = (
+        list(read_conllu(path)),
+        {} if tuned else {"tree_bonus": 4.0, "edge_bias": -2.0},
+    )
     parser = Parser.load(model, settings=settings, style=style)
     return score(gold, parser.parse_sentences(gold))["ELAS"].f1
 
@@ -119,7 +122,9 @@ def test_the_decoder_is_tuned_on_dev_unless_its_numbers_are_given(train_here, fi
     train_here(CUSTOM, MEMORIZE, EPOCHS=6, DEV=dev)
     assert elas(tmp_path, dev) < elas(tmp_path, dev, tuned=True) == metrics(tmp_path)["tuned_ELAS"]
     train_here(CUSTOM, MEMORIZE, PRESET="paper")
-    assert Parser.load(tmp_path).pipeline.additions == Additions().overridden({"preset": "paper"})
+    assert StoredModel(tmp_path).style(0).settings == overridden(
+        DecoderSettings(), {"preset": "paper"}
+    )
 
 
 def test_the_time_limit_stops_training(train_here, tmp_path):
@@ -153,10 +158,10 @@ def test_a_user_chooses_the_style(train_here, allennlp, tiny_archive, fixtures, 
             Parser.load(model, style="third")
     assert Parser.load([tiny_archive, tmp_path], style="plain")("The ferry left.")
     archive = tmp_path / "model.tar.gz"
-    stock = load_archive(archive, overrides={"model.style": "plain"}).model.pipeline
+    stock = Parser(load_archive(archive, overrides={"model.style": "plain"}).model.router)
     scores = json.loads(allennlp("evaluate", archive, plain, "--style", "plain").stdout)
     gold = list(read_conllu(plain))
-    assert 90 < score(gold, stock.parse(gold))["ELAS"].f1 == pytest.approx(scores["ELAS"])
+    assert 90 < score(gold, stock.parse_sentences(gold))["ELAS"].f1 == pytest.approx(scores["ELAS"])
 
 
 def test_the_documented_command_reads_ud_root_and_saves_to_runs(

@@ -8,10 +8,11 @@ from allennlp.data import Vocabulary
 
 from robertnlp_allennlp import Parser
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
+from robertnlp_allennlp.inference.batching import Budget
+from robertnlp_allennlp.inference.model import Unscored
+from robertnlp_allennlp.inference.torch_backend import to_tensors
 from robertnlp_allennlp.network.network import Network
 from robertnlp_allennlp.plugin.model import EnhancedUDModel
-from robertnlp_allennlp.runtime.batching import Budget
-from robertnlp_allennlp.runtime.torch_backend import to_tensors
 from robertnlp_allennlp.training.distillation import soften
 from robertnlp_allennlp.training.examples import ExampleMaker, sentence_batch
 from robertnlp_allennlp.training.loss import LossWeights, parser_loss
@@ -45,6 +46,10 @@ def examples(model):
     return [make(sentence, style) for style, treebank in treebanks for sentence in treebank]
 
 
+def edge_logits(network, inputs):
+    return network.edge_logits(network.score_trees(**inputs)["vectors"], inputs["nodes"])[0]
+
+
 def steps(model, examples, **settings):
     return StepMaker(examples, model.inputs, StepSettings(**settings), model.corpus.inventory.edits)
 
@@ -53,7 +58,7 @@ def test_the_edge_loss_is_cross_entropy_over_all_pairs(model, examples):
     chosen = [example for example in examples if not len(example.paths)][:4]
     arrays = sentence_batch(chosen, model.inputs, 0.0, np.random.default_rng(0))
     inputs, targets = (to_tensors(each, CPU) for each in arrays)
-    logits, expected = model.network.logits(**inputs).edges, 0
+    logits, expected = edge_logits(model.network, inputs), 0
     for row, example in enumerate(chosen):
         gold = {(head, dependent): label for head, dependent, label in example.edges.tolist()}
         for head, dependent in np.ndindex((len(example.words) + 1,) * 2):
@@ -108,8 +113,8 @@ def test_soft_targets_are_the_teachers_probabilities_by_name(model, examples, ti
     teacher, labels = Parser.load(tiny_archive).pipeline.scorer, model.corpus.inventory.edges[::-1]
     labels = (labels[-1], *labels[:-1])
     example = examples[-1]
-    soften([example], teacher, labels, weight=1.0)
-    (expected,) = teacher.start([example.sentence.forms()], reduce=False)()["edges"]
+    soften([example], teacher, "default", labels, weight=1.0)
+    (expected,) = teacher.read([Unscored(example.sentence.forms(), "default")]).edge_table()[0]
     soft = [
         (*edge, weight)
         for edge, weight in zip(example.edges, example.weights, strict=True)
@@ -129,9 +134,10 @@ def test_a_starting_models_classes_keep_their_weights_in_a_new_order(tiny_archiv
     original = Network(start.shape, trained.description.settings, old).eval()
     original.load_state_dict(start.weights)
     inputs = to_tensors(
-        trained.inputs.for_sentences([trained.inputs.split(["We", "left"])], [0]), CPU
+        trained.inputs.for_sentences([trained.inputs.split(["We", "left"])], [0])._asdict(), CPU
     )
 
-    before, after = original.logits(**inputs), network.logits(**inputs)
-    torch.testing.assert_close(after.edges[..., 4:], before.edges[..., 4:].flip(-1))
-    torch.testing.assert_close(after.words["upos"], before.words["upos"].flip(-1))
+    before, after = edge_logits(original, inputs), edge_logits(network, inputs)
+    torch.testing.assert_close(after[..., 4:], before[..., 4:].flip(-1))
+    before, after = (each.score_trees(**inputs)["upos"] for each in (original, network))
+    torch.testing.assert_close(after, before.flip(-1))

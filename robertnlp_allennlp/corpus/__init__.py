@@ -1,0 +1,1 @@
+"""Input and output files, jobs of many files, and treebanks by name."""

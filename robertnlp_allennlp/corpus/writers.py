@@ -1,0 +1,84 @@
+"""Parsed documents as CoNLL-U or as JSON lines."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import IO, NamedTuple
+
+from tqdm import tqdm
+
+from robertnlp_allennlp import __version__
+from robertnlp_allennlp.corpus.readers import ReadOptions, read_file
+from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.files.paths import StrPath
+from robertnlp_allennlp.files.reading import read_chunks
+from robertnlp_allennlp.graphs.json_format import json_line
+from robertnlp_allennlp.graphs.metadata import SentenceIds, with_metadata
+from robertnlp_allennlp.parsing.parser import Parser
+
+OUTPUT_FORMATS = ("conllu", "jsonl")
+_GENERATOR = "robertnlp"
+_OWN_OUTPUT = re.compile(rf'(?m)^# generator = {_GENERATOR} |\A\{{.*"edges": \[.*"model": "')
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileOptions:
+    """How files are read and written. `progress` is shown on a terminal if it is `None`."""
+
+    reading: ReadOptions
+    output_format: str
+    progress: bool | None = None
+
+
+class InputFile(NamedTuple):
+    """A file to parse, and its name below the folder that it was found in."""
+
+    path: str
+    name: str | None
+
+
+def parse_files(
+    parser: Parser, inputs: Iterable[InputFile], stream: IO[str], options: FileOptions
+) -> Iterator[UserError]:
+    """Stream the inputs, in order, into one output, and yield each part that is not parsed."""
+    documents = chain.from_iterable(read_file(path, options.reading, name) for path, name in inputs)
+    results = parser.stream(documents, keep_tags=options.reading.keep_tags)
+    hidden = stream.isatty() or (None if options.progress is None else not options.progress)
+    ids, named = SentenceIds(), None
+    with tqdm(unit=" words", unit_scale=True, disable=hidden, delay=hidden is None) as progress:
+        for document in results:
+            for sentence in with_metadata(document.sentences, ids):
+                pipeline = (
+                    parser.router.for_style(sentence.style).pipeline if sentence.style else None
+                )
+                model = pipeline and pipeline.versioned_name
+                if options.output_format == "jsonl":
+                    record = sentence.to_json() | {"language": sentence.language, "model": model}
+                    stream.write(json_line(record))
+                else:
+                    if model and (
+                        model != named
+                        or sentence.comment("model")
+                        and sentence.comment("generator")
+                    ):
+                        sentence.set_comment("generator", f"{_GENERATOR} {__version__}")
+                        sentence.set_comment("model", named := model)
+                    stream.write(sentence.to_conllu())
+                progress.update(len(sentence.words))
+                yield from _taken(document.problems)
+            yield from _taken(document.problems)
+
+
+def _taken(problems: list[UserError]) -> list[UserError]:
+    taken, problems[:] = [*problems], []
+    return taken
+
+
+def is_own_output(path: StrPath) -> bool:
+    """Whether a file is empty, or starts as the output of `parse_files` does."""
+    try:
+        start = "".join(islice(read_chunks(path), 16))
+    except UserError:
+        return False
+    return not start or bool(_OWN_OUTPUT.search(start))

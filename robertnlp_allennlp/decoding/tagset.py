@@ -1,0 +1,65 @@
+"""Which of a network's classes one style has."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from robertnlp_allennlp.decoding.edge_labels import edge_inventory
+from robertnlp_allennlp.decoding.inventory import Inventory
+from robertnlp_allennlp.decoding.scores import Floats, Mask
+from robertnlp_allennlp.graphs.sentence import Sentence
+from robertnlp_allennlp.labels.lemmas import lemma_rule
+
+
+@dataclass(frozen=True)
+class Tagset:
+    """The names that a style's treebank uses, by the field of `Inventory` that they belong to.
+
+    A field that is missing here allows every class, as in a model of format 1. `upos_feats` has
+    the features that the treebank uses with each UPOS tag.
+    """
+
+    names: dict[str, list[str]] = field(default_factory=dict)
+    upos_feats: dict[str, list[str]] = field(default_factory=dict)
+
+    @classmethod
+    def learn(cls, sentences: Sequence[Sentence], labels: Iterable[str]) -> "Tagset":
+        """From a treebank, and the labels of the graphs that the network is taught for it."""
+        words = [word for sentence in sentences for word in sentence.words]
+        columns: dict[str, Iterable[str | None]] = {
+            **edge_inventory(labels),
+            "relations": (word.deprel for word in words),
+            "upos": (word.upos for word in words),
+            "xpos": (word.xpos or "_" for word in words),
+            "feats": (word.feats or "_" for word in words),
+            "lemma_rules": (word.lemma and lemma_rule(word.form, word.lemma) for word in words),
+        }
+        feats: dict[str, set[str]] = defaultdict(set)
+        for word in words:
+            if word.upos:
+                feats[word.upos].add(word.feats or "_")
+        return cls(
+            {column: sorted(set(filter(None, names))) for column, names in columns.items()},
+            {upos: sorted(own) for upos, own in sorted(feats.items())},
+        )
+
+    def allowed(self, inventory: Inventory, column: str) -> Mask:
+        """For each of the inventory's classes in `column`, whether the style has it."""
+        classes = getattr(inventory, column)
+        own = set(self.names.get(column, classes))
+        return np.array([name in own for name in classes], bool)
+
+    def joined(self, other: "Tagset", columns: Iterable[str]) -> "Tagset":
+        """A copy that also allows, in these columns, what `other` does."""
+        names = dict(self.names)
+        for column in columns:
+            if (own := names.pop(column, None)) is not None and column in other.names:
+                names[column] = sorted({*own, *other.names[column]})
+        return replace(self, names=names)
+
+
+def penalties(allowed: Mask) -> Floats:
+    """What to add to logits so that only the allowed classes can win."""
+    return np.where(allowed, np.float32(0), np.float32(-1e9))

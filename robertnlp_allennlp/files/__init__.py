@@ -1,0 +1,1 @@
+"""Files in and out: their names, reading text, writing safely, and downloads."""

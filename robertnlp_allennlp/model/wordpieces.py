@@ -1,0 +1,79 @@
+"""Words to the encoder's wordpieces."""
+
+import json
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from tokenizers import Tokenizer
+
+from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.model.settings import MOST_CAPITALS
+
+CACHED_WORDS = 1 << 15
+LONGEST_CACHED = 40  # characters, which bounds the cache's memory
+# An uncased vocabulary loses capitals, which tell names and sentence starts. So a piece's code is
+# its id, plus this for each of its first two capitals. In a cased vocabulary, it is just the id.
+CAPITAL = 1 << 24
+
+
+class SpecialPieces(NamedTuple):
+    start: int
+    end: int
+    mask: int
+    unknown: int
+
+
+class Split(NamedTuple):
+    """The codes of a word's pieces, never none, and how many of its characters belong to each."""
+
+    codes: tuple[int, ...]
+    lengths: tuple[int, ...]
+
+
+class Wordpieces:
+    """`split` takes one word at a time, so a word's pieces never depend on its neighbours."""
+
+    def __init__(self, tokenizer: Tokenizer, special: SpecialPieces) -> None:
+        self.tokenizer = tokenizer
+        self.special = special
+        self._uncased = tokenizer.encode("The").ids == tokenizer.encode("the").ids
+        self._cached_split = lru_cache(CACHED_WORDS)(self._split)
+
+    @classmethod
+    def from_pretrained(cls, name: str) -> "Wordpieces":
+        from transformers import AutoTokenizer
+
+        source = AutoTokenizer.from_pretrained(name, add_prefix_space=True, trust_remote_code=False)
+        ids = source.cls_token_id, source.sep_token_id, source.mask_token_id, source.unk_token_id
+        if None in ids:
+            raise UserError(f"the tokenizer of {name} lacks a start, end, mask or unknown token")
+        spec = json.loads(source.backend_tokenizer.to_str())
+        # In a user's text, `<s>` is text. A piece with a space in its name can never match.
+        if spec["model"]["type"] == "Unigram":
+            for token in spec["added_tokens"]:
+                if token["special"] and token["id"] < len(spec["model"]["vocab"]):
+                    spec["model"]["vocab"][token["id"]][0] = " " + token["content"]
+        spec.update(added_tokens=[], post_processor=None, padding=None, truncation=None)
+        return cls(Tokenizer.from_str(json.dumps(spec)), SpecialPieces(*ids))
+
+    def split(self, word: str) -> Split:
+        return self._cached_split(word) if len(word) <= LONGEST_CACHED else self._split(word)
+
+    def ids_in(self, words: Iterable[str]) -> set[int]:
+        """The ids that reading these words takes, the special ones included."""
+        codes = (code for word in words for code in self.split(word).codes)
+        return {*self.special, *(code % CAPITAL for code in codes)}
+
+    def _split(self, word: str) -> Split:
+        encoding = self.tokenizer.encode(word)
+        pieces = tuple(encoding.ids) or (self.special.unknown,)
+        starts = accumulate((start for start, _ in encoding.offsets[1:]), max, initial=0)
+        spans = list(pairwise([*starts, len(word)]))
+        if self._uncased and not word.islower():
+            pieces = tuple(
+                piece + CAPITAL * min(sum(map(str.isupper, word[start:end])), MOST_CAPITALS)
+                for piece, (start, end) in zip(pieces, spans, strict=True)
+            )
+        return Split(pieces, tuple(end - start for start, end in spans))

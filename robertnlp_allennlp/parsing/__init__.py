@@ -1,0 +1,1 @@
+"""The one way from documents to graphs: loading, the pipeline and the `Parser`."""

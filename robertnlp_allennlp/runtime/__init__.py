@@ -1,1 +1,0 @@
-"""Running a model: wordpieces, batches, ensembles, model files and the `Parser`."""
