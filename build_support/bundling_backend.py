@@ -1,12 +1,13 @@
 """Setuptools' build backend, with AllenNLP added to every wheel, editable ones included.
 
-AllenNLP can't be an ordinary dependency, because its own pins no longer install. See
-docs/installation.md.
+AllenNLP can't be an ordinary dependency, because its own pins no longer install. With the setting
+`parse-only=true`, a wheel lacks it and the requirements that go with it. See docs/installation.md.
 """
 
 import base64
 import hashlib
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from setuptools import build_meta
 from setuptools.build_meta import *  # noqa: F403 (the other hooks stay as they are)
+
+# Without these two, an installer reads the requirements from the finished wheel.
+del prepare_metadata_for_build_wheel, prepare_metadata_for_build_editable  # noqa: F821
+
+ROOT = Path(__file__).parent.parent
 
 VERSION = "2.10.1"
 SHA256 = "d840f2cb285ded77f48fbe5c8f52fe955dc48d4462cae2baf4668eca10dd42fb"
@@ -50,21 +56,39 @@ def download_allennlp(folder: Path) -> Path:
     return next(folder.glob("allennlp-*.whl"))
 
 
-def bundle(wheel: Path, allennlp_wheel: Path) -> None:
-    """Rewrite `wheel` with the `allennlp` package and its licence, and list them in RECORD."""
-    with ZipFile(allennlp_wheel) as source:
-        added = {n: source.read(n) for n in source.namelist() if n.startswith("allennlp/")}
-        added["allennlp/LICENSE"] = source.read(f"allennlp-{VERSION}.dist-info/LICENSE")
-    added["allennlp/__init__.py"] = INIT.encode()
+def allennlp_files(wheel: Path) -> dict[str, bytes]:
+    """The `allennlp` package with its licence, by each file's name in a wheel."""
     with ZipFile(wheel) as source:
-        own = [(member, source.read(member)) for member in source.infolist()]
+        files = {n: source.read(n) for n in source.namelist() if n.startswith("allennlp/")}
+        files["allennlp/LICENSE"] = source.read(f"allennlp-{VERSION}.dist-info/LICENSE")
+    return files | {"allennlp/__init__.py": INIT.encode()}
+
+
+def configurations() -> dict[str, bytes]:
+    paths = sorted((ROOT / "training_configs").glob("*sonnet"))
+    return {f"robertnlp_allennlp/training_configs/{path.name}": path.read_bytes() for path in paths}
+
+
+def for_parsing_only(metadata: bytes) -> bytes:
+    """A wheel's METADATA without what only a complete installation requires."""
+    names = re.findall(rb"(?m)^[\w.-]+", (ROOT / "requirements" / "complete.txt").read_bytes())
+    return re.sub(rb"(?m)^Requires-Dist: (%s)[<>=][^;\n]*\n" % b"|".join(names), b"", metadata)
+
+
+def rewrite(wheel: Path, added: dict[str, bytes], *, parse_only: bool = False) -> None:
+    """Add files to `wheel`, and write its RECORD anew."""
+    with ZipFile(wheel) as source:
+        files = added | {name: source.read(name) for name in source.namelist()}
+    (record,) = (name for name in files if name.endswith(".dist-info/RECORD"))
+    del files[record]
+    if parse_only:
+        metadata = record.replace("RECORD", "METADATA")
+        files[metadata] = for_parsing_only(files[metadata])
+    files[record] = b"".join(_record_line(*entry) for entry in files.items())
+    files[record] += f"{record},,\n".encode()
     with ZipFile(wheel, "w", ZIP_DEFLATED) as target:
-        for name, content in added.items():
+        for name, content in files.items():
             target.writestr(name, content)
-        for member, content in own:
-            if member.filename.endswith(".dist-info/RECORD"):
-                content = b"".join(_record_line(*entry) for entry in added.items()) + content
-            target.writestr(member, content)
 
 
 def _record_line(name: str, content: bytes) -> bytes:
@@ -72,17 +96,26 @@ def _record_line(name: str, content: bytes) -> bytes:
     return f"{name},sha256={digest.decode()},{len(content)}\n".encode()
 
 
-def _with_allennlp(wheel_directory: str, wheel_name: str) -> str:
-    with tempfile.TemporaryDirectory() as folder:
-        bundle(Path(wheel_directory, wheel_name), download_allennlp(Path(folder)))
-    return wheel_name
+def _finish(wheel: Path, settings: dict[str, Any] | None, added: dict[str, bytes]) -> str:
+    choice = (settings or {}).get("parse-only", "false")
+    if choice not in ("true", "false"):
+        raise SystemExit(f"The setting parse-only is true or false, not {choice!r}.")
+    if choice == "false":
+        with tempfile.TemporaryDirectory() as folder:
+            added = added | allennlp_files(download_allennlp(Path(folder)))
+    rewrite(wheel, added, parse_only=choice == "true")
+    return wheel.name
 
 
-def build_wheel(wheel_directory: str, *arguments: Any, **options: Any) -> str:  # type: ignore[no-redef]
-    name = build_meta.build_wheel(wheel_directory, *arguments, **options)
-    return _with_allennlp(wheel_directory, name)
+def build_wheel(  # type: ignore[no-redef]
+    wheel_directory: str, config_settings: Any = None, metadata_directory: Any = None
+) -> str:
+    name = build_meta.build_wheel(wheel_directory, config_settings, metadata_directory)
+    return _finish(Path(wheel_directory, name), config_settings, configurations())
 
 
-def build_editable(wheel_directory: str, *arguments: Any, **options: Any) -> str:  # type: ignore[no-redef]
-    name = build_meta.build_editable(wheel_directory, *arguments, **options)
-    return _with_allennlp(wheel_directory, name)
+def build_editable(  # type: ignore[no-redef]
+    wheel_directory: str, config_settings: Any = None, metadata_directory: Any = None
+) -> str:
+    name = build_meta.build_editable(wheel_directory, config_settings, metadata_directory)
+    return _finish(Path(wheel_directory, name), config_settings, {})

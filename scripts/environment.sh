@@ -1,5 +1,6 @@
-# Sourced by `run` and `test`. `set_up [EXTRA]` installs this checkout with the versions in
-# constraints.txt into $environment, unless it is there already, and puts it on PATH.
+# Sourced by the other scripts. `set_up parse` or `set_up complete [EXTRA...]` installs this
+# checkout with the versions in constraints.txt into $environment, unless it is there already, and
+# puts it on PATH. An environment keeps what it has: a complete one stays complete.
 # It reads no standard input and writes no standard output.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -18,33 +19,44 @@ find_python() {
 }
 
 is_installed() {
-    [[ -x $environment/bin/python && $(cat "$stamp" 2>/dev/null) == "$wanted" ]]
+    local part
+    [[ -x $environment/bin/python && $(cat "$stamp" 2>/dev/null) == "$wanted" ]] || return
+    for part in "$@"; do
+        grep -qxF -- "$part" "$parts" 2>/dev/null || return
+    done
 }
 
 install_checkout() {
+    local extras only=true
     if ! "$environment/bin/python" -m pip --version; then
         "$python" -m venv --clear "$environment" || return
     fi
+    # An environment that has AllenNLP is complete, whichever release made it.
+    compgen -G "$environment/lib/*/site-packages/allennlp" >/dev/null && set -- "$@" complete
+    { cat "$parts" 2>/dev/null; printf '%s\n' parse "$@"; } | sort -u >"$parts.new"
+    grep -qx complete "$parts.new" && only=false
+    extras=$(grep -vxE 'parse|complete' "$parts.new" | paste -sd, -)
     "$environment/bin/python" -m pip install --constraint constraints.txt \
-        --editable ".${extra:+[$extra]}"
+        --config-settings "parse-only=$only" --editable ".${extras:+[$extras]}" || return
+    mv "$parts.new" "$parts"
 }
 
 set_up() {
-    local extra=${1:-} stamp=$environment/installed-${1:-base} wanted python
-    wanted="$root $(cd "$root" && cat setup.cfg constraints.txt build_support/*.py | cksum)"
-    if ! is_installed; then
+    local stamp=$environment/installed parts=$environment/installed-parts wanted python
+    wanted="$root $(cd "$root" && cat setup.cfg constraints.txt requirements/*.txt build_support/*.py | cksum)"
+    if ! is_installed "$@"; then
         python=$(find_python) || exit
         (
             # Both ends of a pipeline may get here at once. The lock lasts while 9 is open.
             "$python" -c 'import fcntl; fcntl.flock(9, fcntl.LOCK_EX)'
-            is_installed && exit
-            echo "Installing into $environment. This takes a few minutes, once."
-            if ! (cd "$root" && install_checkout) >"$environment.log" 2>&1; then
+            is_installed "$@" && exit
+            echo "Installing into $environment. This is needed only once."
+            if ! (cd "$root" && install_checkout "$@") >"$environment.log" 2>&1; then
                 tail -n 20 "$environment.log"
                 echo "The installation failed. The whole log is $environment.log."
                 exit 1
             fi
-            echo "$wanted" | tee "$stamp" >"$environment/installed-base"
+            echo "$wanted" >"$stamp"
         ) 9>"$environment.lock" </dev/null >&2 || exit
     fi
     export PATH=$environment/bin:$PATH

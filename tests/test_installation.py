@@ -11,7 +11,7 @@ import runpy
 import shutil
 import subprocess
 import sys
-from importlib.metadata import distribution, packages_distributions
+from importlib.metadata import distribution, distributions, packages_distributions
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -27,12 +27,12 @@ def backend():
     return runpy.run_path(REPOSITORY / "build_support" / "bundling_backend.py")
 
 
-def requirements(*extras):
+def requirements(*extras, parts=("parse", "complete")):
     setup = configparser.ConfigParser()
     setup.read(REPOSITORY / "setup.cfg")
-    lists = [setup["options"]["install_requires"]]
+    lists = [(REPOSITORY / "requirements" / f"{name}.txt").read_text() for name in parts]
     lists += [setup["options.extras_require"][extra] for extra in extras]
-    return [Requirement(line) for line in "\n".join(lists).splitlines() if line]
+    return [Requirement(line) for line in "\n".join(lists).splitlines() if line and line[0] != "#"]
 
 
 def write_wheel(path, files):
@@ -50,7 +50,9 @@ def test_bundling_adds_allennlp_with_its_licence_and_a_true_record(backend, tmp_
         "allennlp-2.10.1.dist-info/LICENSE": "terms",
         "allennlp-2.10.1.dist-info/METADATA": "Requires-Dist: torch (<1.13.0)",
     }
-    backend["bundle"](wheel, write_wheel(tmp_path / "allennlp.whl", files))
+    backend["rewrite"](
+        wheel, backend["allennlp_files"](write_wheel(tmp_path / "allennlp.whl", files))
+    )
     with ZipFile(wheel) as result:
         content = {name: result.read(name) for name in result.namelist()}
     assert content["allennlp/LICENSE"] == b"terms"
@@ -114,18 +116,86 @@ def test_every_imported_package_is_declared():
     assert undeclared == []
 
 
+@pytest.fixture(scope="module")
+def parse_only(tmp_path_factory):
+    """Runs a command from the parse-only wheel, beside nothing but what that wheel requires."""
+    folder = tmp_path_factory.mktemp("parse-only")
+    ignored = shutil.ignore_patterns(".*", "*.egg-info", "__pycache__", "build", "data", "runs")
+    source = shutil.copytree(REPOSITORY, folder / "source", ignore=ignored)
+    build = [
+        sys.executable,
+        "-m",
+        "pip",
+        "wheel",
+        "--no-deps",
+        "--no-build-isolation",
+        "--no-index",
+    ]
+    subprocess.run([*build, "-C", "parse-only=true", "-w", folder, source], check=True)
+    with ZipFile(next(folder.glob("*.whl"))) as wheel:
+        wheel.extractall(site := folder / "site")
+    pending = list(distributions(path=[str(site)]))
+    while pending:
+        for requirement in map(Requirement, pending.pop().requires or ()):
+            if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
+                found = distribution(requirement.name)
+                new = {path.parts[0] for path in found.files} - {"..", *os.listdir(site)}
+                for name in new:
+                    (site / name).symlink_to(found.locate_file(name))
+                pending += [found] * bool(new)
+
+    def run(module, *arguments):
+        command = [sys.executable, "-S", "-m", f"robertnlp_allennlp{module}", *map(str, arguments)]
+        variables = os.environ | {"PYTHONPATH": str(site)}
+        return subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
+
+    run.site = site
+    return run
+
+
+def test_the_parse_only_installation_parses_scores_and_draws(parse_only, fixtures):
+    assert not {"torch", "allennlp", "_jsonnet", "sklearn"} & set(os.listdir(parse_only.site))
+    assert (parse_only.site / "robertnlp_allennlp" / "training_configs" / "ar.jsonnet").is_file()
+    gold, old = fixtures / "dev.conllu", fixtures / "format-1" / "export.tar.gz"
+    for arguments in (
+        ["parse", gold, fixtures / "README.md", "--model", old, "--output-dir", "parsed"],
+        ["parse", gold, "-o", "parsed.conllu"],
+        ["score", gold, "parsed.conllu"],
+        ["draw", "parsed.conllu"],
+        ["info"],
+    ):
+        result = parse_only("", *arguments)
+        assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_whatever_needs_more_says_what_to_install(parse_only, fixtures):
+    gold, archive = fixtures / "train.conllu", fixtures / "format-1" / "archive.tar.gz"
+    for module, arguments, command in (
+        ("", ["parse", gold, "--model", archive], "pip install ."),
+        ("", ["parse", gold, "--model", archive, "--output-dir", "out"], "pip install ."),
+        ("", ["export", archive, "exported"], "pip install ."),
+        (".plugin.cli", ["train", "training_configs/ar.jsonnet"], "pip install ."),
+        ("", ["serve"], 'pip install ".[serve]"'),
+        ("", ["parse", gold, "--output-dir", "out", "--ray", "local"], 'pip install ".[ray]"'),
+    ):
+        result = parse_only(module, *arguments)
+        assert result.returncode == 1 and result.stderr.count("\n") == 1, result.stderr
+        assert f"run `{command}`" in result.stderr
+
+
 @pytest.fixture
 def checkout(tmp_path):
     """The scripts, over an environment whose pip only counts its calls and whose command echoes."""
     root = tmp_path / "a checkout"
-    for name in ("scripts", "build_support"):
+    for name in ("scripts", "build_support", "requirements"):
         shutil.copytree(REPOSITORY / name, root / name)
     for name in ("setup.cfg", "constraints.txt"):
         shutil.copy(REPOSITORY / name, root)
     programs = root / ".venv-robertnlp" / "bin"
     programs.mkdir(parents=True)
     for name, body in {
-        "python": '[ "$3" = install ] || exit 0\ncat; echo pip | tee -a installs; [ -z "$FAIL" ]',
+        "python": '[ "$3" = install ] || exit 0\ncat; echo "$@" >arguments\n'
+        'echo pip | tee -a installs; [ -z "$FAIL" ]',
         "robertnlp": 'printf "%s|" "$PWD" "$@"; cat',
     }.items():
         (programs / name).write_text(f"#!/bin/sh\n{body}\n")
@@ -154,6 +224,15 @@ class TestRunScript:
         (checkout / "constraints.txt").write_text("torch==2.13.1\n")
         run_script(checkout)
         assert (checkout / "installs").read_text() == "pip\npip\n"
+
+    def test_it_starts_with_what_parsing_needs_and_keeps_what_was_added(self, checkout):
+        run_script(checkout)
+        assert (checkout / "arguments").read_text().endswith("parse-only=true --editable .\n")
+        subprocess.run([checkout / "scripts" / "install", "serve"], check=True)
+        (checkout / "constraints.txt").write_text("torch==2.13.1\n")
+        run_script(checkout)
+        assert (checkout / "arguments").read_text().endswith("only=false --editable .[serve]\n")
+        assert (checkout / "installs").read_text() == "pip\n" * 3
 
     def test_a_failed_installation_shows_its_log_and_is_tried_again(self, checkout):
         failed = run_script(checkout, FAIL="1")

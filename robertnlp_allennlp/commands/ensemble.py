@@ -45,7 +45,7 @@ def run(options: argparse.Namespace) -> int:
         ],
     }
     if options.treebank:
-        paths = [path for source in options.treebank for path in resolve(source)]
+        paths = [path for source in options.treebank for path in resolve(source, need_deps=True)]
         sentences = [sentence for path in paths for sentence in read_conllu(path)]
         lemmas = first.style(0).relexicalizer.lemmas
         relexicalizer = Relexicalizer.fit(sentences, LabelScheme.learn(sentences), lemmas=lemmas)

@@ -23,6 +23,7 @@ from robertnlp_allennlp.corpus.treebanks import (
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.files.reading import read_lines
 from robertnlp_allennlp.files.writing import open_output
+from robertnlp_allennlp.training.configs import find_config
 
 _MODULES = {"robertnlp": "robertnlp_allennlp", "allennlp": "robertnlp_allennlp.plugin.cli"}
 _SETTINGS = ("encoder", "epochs", "preset", "recipe")  # each reaches a configuration as a variable
@@ -92,17 +93,17 @@ def _plans(options: argparse.Namespace, settings: Mapping[str, str]) -> list[Pla
         raise UserError(f"{options.trankit_python}: no such program")
     plans = []
     for code in codes:
-        config, folder = options.configs / f"{code}.jsonnet", options.runs / code
+        config, folder = find_config(options.configs / f"{code}.jsonnet"), options.runs / code
         if not config.is_file():
-            raise UserError(f"{config}: no such file; run this in a checkout, or give --configs")
+            raise UserError(f"{config}: no such file")
         _refuse_other_settings(folder, settings)
         members = LANGUAGES[code].member_treebanks(options.members)
         plans.append(Plan(LANGUAGES[code], config, folder, members, {}))
     # French comes first, since it may be refused.
     for plan in sorted(plans, key=lambda plan: WITHOUT_DEPS.isdisjoint(plan.members)):
         for treebank in dict.fromkeys(plan.members):
-            resolve(f"ud:{treebank}/train")
-            resolve(f"ud:{treebank}/dev")
+            resolve(f"ud:{treebank}/train", need_deps=True)
+            resolve(f"ud:{treebank}/dev", need_deps=True)
         if options.test:
             plan.test_files.update(_test_files(plan.language))
     return plans
@@ -123,7 +124,7 @@ def _test_files(language: Language) -> dict[str, list[Path]]:
     found = {}
     for treebank in language.treebanks:
         try:
-            found[treebank] = resolve(f"ud:{treebank}/test")
+            found[treebank] = resolve(f"ud:{treebank}/test", need_deps=True)
         except MissingTreebank:
             _report(f"UD_ROOT has no test split of {treebank}, so the score leaves it out")
     if not found:

@@ -53,6 +53,8 @@ def run(options: argparse.Namespace) -> None:
         raise UserError("--max-bytes and --queue must be at least 1")
     import uvicorn
 
+    from robertnlp_allennlp.server.connections import TimedProtocol
+
     # A port that is taken is reported before the model is loaded.
     with _listen(options.host, options.port) as listener:
         app = create_app(
@@ -63,6 +65,7 @@ def run(options: argparse.Namespace) -> None:
         )
         config = uvicorn.Config(
             app,
+            http=TimedProtocol,
             log_config=None,
             access_log=False,  # the text of a GET request is in its address
             limit_concurrency=options.queue + _SPARE_CONNECTIONS,

@@ -4,6 +4,7 @@ import glob
 import json
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,7 +53,7 @@ LANGUAGES = {
 }
 
 
-def resolve(source: str, *, need_deps: bool = True) -> list[Path]:
+def resolve(source: str, *, need_deps: bool = False) -> list[Path]:
     """The CoNLL-U files of a split such as `ud:Arabic-PADT/train`, a file, a folder or a glob.
 
     A split comes from UD_ROOT if that is set, and is otherwise downloaded into the user's cache.
@@ -137,20 +138,31 @@ def _downloaded_files(treebank: str, split: str) -> list[Path]:
     stem = f"{code}_{treebank.partition('-')[2].lower()}-ud-{split}"
     parts = _PARTS_ON_GITHUB.get((treebank, split), ("",))
     files = [folder / f"{stem}{part}.conllu" for part in parts]
-    # A mirror has the names of the release.
-    repository = _RENAMED_ON_GITHUB.get(treebank, treebank) if base == DOWNLOAD_URL else treebank
     for path in files:
         if not path.exists():
-            _download(f"{base}/UD_{repository}/r{RELEASE}/{path.name}", path)
+            _download_readme(_download(treebank, base, path), folder)
     return files
 
 
-def _download(url: str, path: Path) -> None:
-    try:
-        with replacing(path) as scratch:
-            download(url, scratch)
-            with scratch.open("rb") as file:
-                if file.read(1) not in (b"#", b"1"):  # such as a proxy's login page
-                    raise DownloadError(f"could not download {url} (the answer is not CoNLL-U)")
-    except DownloadError as error:
-        raise UserError(f"{error}; set UD_ROOT to a UD release instead") from None
+def _download_readme(address: str, folder: Path) -> None:
+    """A model's card takes the treebank's licence from it, but training can do without."""
+    for name in ("README.md", "README.txt"):
+        if not any(folder.glob("README*")):
+            with suppress(DownloadError), replacing(folder / name) as scratch:
+                download(f"{address}/{name}", scratch)
+
+
+def _download(treebank: str, base: str, path: Path) -> str:
+    """Fetch one file, and return the address of its folder. A mirror may keep an old name."""
+    for repository in dict.fromkeys([_RENAMED_ON_GITHUB.get(treebank, treebank), treebank]):
+        address = f"{base}/UD_{repository}/r{RELEASE}"
+        try:
+            with replacing(path) as scratch:
+                download(url := f"{address}/{path.name}", scratch)
+                with scratch.open("rb") as file:
+                    if file.read(1) not in (b"#", b"1"):  # such as a proxy's login page
+                        raise DownloadError(f"could not download {url} (the answer is not CoNLL-U)")
+            return address
+        except DownloadError as error:
+            failure = error
+    raise UserError(f"{failure}; set UD_ROOT to a UD release instead")

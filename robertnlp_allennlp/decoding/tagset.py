@@ -1,7 +1,7 @@
 """Which of a network's classes one style has."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -25,11 +25,12 @@ class Tagset:
     upos_feats: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
-    def learn(cls, sentences: Sequence[Sentence], labels: Iterable[str]) -> "Tagset":
+    def learn(cls, sentences: Sequence[Sentence], labels: Collection[str]) -> "Tagset":
         """From a treebank, and the labels of the graphs that the network is taught for it."""
         words = [word for sentence in sentences for word in sentence.words]
         columns: dict[str, Iterable[str | None]] = {
             **edge_inventory(labels),
+            **({} if labels else {"edges": ()}),
             "relations": (word.deprel for word in words),
             "upos": (word.upos for word in words),
             "xpos": (word.xpos or "_" for word in words),

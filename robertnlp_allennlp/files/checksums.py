@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from xxhash import xxh3_128
@@ -18,3 +20,15 @@ def checksum(path: StrPath) -> str:
 def fingerprint(value: Any) -> str:
     """The checksum of anything that JSON can hold."""
     return xxh3_128(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def seal(path: Path) -> None:
+    """Note a cached file's checksum beside it."""
+    Path(f"{path}.checksum").write_text(checksum(path))
+
+
+def is_sealed(path: Path) -> bool:
+    """Whether a cached file is there, and still as it was sealed."""
+    with suppress(OSError):
+        return Path(f"{path}.checksum").read_bytes() == checksum(path).encode()
+    return False

@@ -4,6 +4,8 @@ A process holds a lock in its scratch folder. The system releases that however t
 so a later one can tell what was abandoned from what is still being written.
 """
 
+import errno
+import os
 import re
 import secrets
 import shutil
@@ -13,6 +15,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
+
+from robertnlp_allennlp.errors import UserError
 
 _PREFIX = ".partial-"
 _NAME = re.compile(rf"{re.escape(_PREFIX)}[0-9a-f]{{8}}(-.+)?")
@@ -32,8 +36,22 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
         folder.mkdir()
         with FileLock(folder / _LOCK):
             yield folder
+    except Exception as error:
+        if cause := _lack_of_room(error):
+            raise UserError(f"can't write in {parent}: {cause}") from None
+        raise
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _lack_of_room(error: BaseException | None) -> str | None:
+    """Libraries wrap the system's error in one of their own, or only quote it."""
+    while error is not None and not isinstance(error, UserError):
+        for cause in map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
+            if cause in str(error):
+                return cause.lower()
+        error = error.__context__
+    return None
 
 
 def remove_abandoned(parent: Path) -> None:

@@ -10,6 +10,7 @@ from robertnlp_allennlp.graphs.document import DocumentId, on_one_line
 from robertnlp_allennlp.graphs.sentence import (
     NO_SPACE_AFTER,
     Sentence,
+    add_misc,
     has_space_after,
     is_opening_comment,
 )
@@ -101,5 +102,5 @@ def _mark_spaces(sentence: Sentence, text: str) -> bool:
     if rest:
         return False
     for token in unmarked:
-        token.misc = f"{token.misc}|{NO_SPACE_AFTER}" if token.misc else NO_SPACE_AFTER
+        add_misc(token, NO_SPACE_AFTER)
     return True

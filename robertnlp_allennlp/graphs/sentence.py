@@ -77,6 +77,10 @@ def has_space_after(token: Token) -> bool:
     return token.misc is None or NO_SPACE_AFTER not in token.misc.split("|")
 
 
+def add_misc(token: Token, item: str) -> None:
+    token.misc = f"{token.misc}|{item}" if token.misc else item
+
+
 @dataclass(slots=True)
 class Edge:
     """An edge of the enhanced graph. `head` is 0 for a root. Predicted edges have a probability."""

@@ -62,20 +62,20 @@ def unpack(archive: Path) -> Unpacked:
                     shutil.rmtree(stale, ignore_errors=True)
                 with replacing(folder) as scratch:
                     checksums = _extract(archive, scratch)
-                    (scratch / _SEAL).write_text(_seal(scratch, checksums))
+                    (scratch / _SEAL).write_text(_fingerprint(scratch, checksums))
     os.utime(folder)
     return Unpacked(folder, checksums)
 
 
-def _seal(folder: Path, checksums: dict[str, str]) -> str:
+def _fingerprint(folder: Path, checksums: dict[str, str]) -> str:
     return fingerprint([checksums, *map(checksum, sorted(folder.glob("*.json")))])
 
 
 def _sealed_checksums(folder: Path) -> dict[str, str] | None:
     """The checksums of a folder in the cache, unless it is missing or has changed there."""
     with suppress(OSError):
-        seal, checksums = (folder / _SEAL).read_bytes(), checksums_of(folder)
-        if seal == _seal(folder, checksums).encode():
+        noted, checksums = (folder / _SEAL).read_bytes(), checksums_of(folder)
+        if noted == _fingerprint(folder, checksums).encode():
             return checksums
     return None
 

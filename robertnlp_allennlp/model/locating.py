@@ -2,12 +2,11 @@
 
 import os
 import re
-from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.files.checksums import checksum, fingerprint
+from robertnlp_allennlp.files.checksums import fingerprint, is_sealed, seal
 from robertnlp_allennlp.files.downloads import download, public_url
 from robertnlp_allennlp.files.paths import StrPath, cache_folder
 from robertnlp_allennlp.files.writing import replacing
@@ -62,17 +61,15 @@ def locate(name: StrPath, home: Path = Path()) -> Path:
 def _from_url(url: str) -> Path:
     """An address is fetched once, and again only if the copy has changed in the cache."""
     path = cache_folder() / "downloads" / f"{fingerprint(url)}.tar.gz"
-    seal = path.with_suffix(".checksum")
-    with suppress(OSError):
-        if seal.read_bytes() == checksum(path).encode():
-            return path
+    if is_sealed(path):
+        return path
     with replacing(path) as scratch:
         download(url, scratch)
         try:
             StoredModel(scratch)
         except UserError as error:  # what is no model is not kept
             raise UserError(str(error).replace(str(scratch), public_url(url))) from None
-    seal.write_text(checksum(path))
+    seal(path)
     return path
 
 

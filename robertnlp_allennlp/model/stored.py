@@ -1,6 +1,5 @@
 """Reading a model from disk, whatever its format version, and writing one."""
 
-import errno
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -12,7 +11,6 @@ from tokenizers import Tokenizer
 
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.files.checksums import checksum, fingerprint
-from robertnlp_allennlp.files.paths import cache_folder
 from robertnlp_allennlp.model import format_1, layout
 from robertnlp_allennlp.model.archives import Unpacked, unpack, write_archive
 from robertnlp_allennlp.model.description import Description
@@ -72,8 +70,6 @@ class StoredModel:
         except (UserError, MemoryError):
             raise
         except Exception as error:  # the readers of tensors, graphs and tokenizers raise any type
-            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-                raise UserError(f"no room to unpack {self.path} in {cache_folder()}") from None
             cause = " ".join(str(error).split())[:200]
             raise UserError(f"{self.path}: not a robertnlp model, or damaged ({cause})") from error
 

@@ -37,21 +37,27 @@ class Style:
     @classmethod
     def learn(cls, sentences: Sequence[Sentence], settings: Mapping[str, Any]) -> "Style":
         """`settings` are by name, as users give them."""
-        learning, scheme = overridden(LabelSettings(), settings), LabelScheme.learn(sentences)
+        graphs = [sentence for sentence in sentences if sentence.edges]
+        learning, scheme = overridden(LabelSettings(), settings), LabelScheme.learn(graphs)
         labels = {
             edge.label
-            for sentence in sentences
+            for sentence in graphs
             for edge in target_edges(sentence, scheme, empty_nodes=learning.empty_nodes)
         }
         return cls(
             scheme=scheme,
-            relexicalizer=Relexicalizer.fit(sentences, scheme, lemmas=learning.markers_from_lemmas),
+            relexicalizer=Relexicalizer.fit(graphs, scheme, lemmas=learning.markers_from_lemmas),
             lemmatizer=Lemmatizer.fit(sentences),
-            constraints=Constraints.learn(map(collapse, sentences)),
+            constraints=Constraints.learn(map(collapse, graphs)),
             habits=TokenHabits.learn(sentences),
             tagset=Tagset.learn(sentences, labels),
             settings=overridden(DecoderSettings(), settings),
         )
+
+    @property
+    def has_biaffine(self) -> bool:
+        """Whether the biaffine was trained for this style, which takes a treebank with graphs."""
+        return self.tagset.names.get("edges") != []
 
     def target_edges(self, sentence: Sentence) -> list[Edge]:
         """The graph that the biaffine should predict for a sentence of this style."""

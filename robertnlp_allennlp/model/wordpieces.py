@@ -1,6 +1,5 @@
 """Words to the encoder's wordpieces."""
 
-import json
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -8,7 +7,6 @@ from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
-from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.model.settings import MOST_CAPITALS
 
 CACHED_WORDS = 1 << 15
@@ -40,23 +38,6 @@ class Wordpieces:
         self.special = special
         self._uncased = tokenizer.encode("The").ids == tokenizer.encode("the").ids
         self._cached_split = lru_cache(CACHED_WORDS)(self._split)
-
-    @classmethod
-    def from_pretrained(cls, name: str) -> "Wordpieces":
-        from transformers import AutoTokenizer
-
-        source = AutoTokenizer.from_pretrained(name, add_prefix_space=True, trust_remote_code=False)
-        ids = source.cls_token_id, source.sep_token_id, source.mask_token_id, source.unk_token_id
-        if None in ids:
-            raise UserError(f"the tokenizer of {name} lacks a start, end, mask or unknown token")
-        spec = json.loads(source.backend_tokenizer.to_str())
-        # In a user's text, `<s>` is text. A piece with a space in its name can never match.
-        if spec["model"]["type"] == "Unigram":
-            for token in spec["added_tokens"]:
-                if token["special"] and token["id"] < len(spec["model"]["vocab"]):
-                    spec["model"]["vocab"][token["id"]][0] = " " + token["content"]
-        spec.update(added_tokens=[], post_processor=None, padding=None, truncation=None)
-        return cls(Tokenizer.from_str(json.dumps(spec)), SpecialPieces(*ids))
 
     def split(self, word: str) -> Split:
         return self._cached_split(word) if len(word) <= LONGEST_CACHED else self._split(word)

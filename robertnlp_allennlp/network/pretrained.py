@@ -1,12 +1,16 @@
 """Pretrained weights from transformers, renamed for our encoder."""
 
+import json
+
 import torch
+from tokenizers import Tokenizer
 from torch import Tensor
-from transformers import AutoConfig, AutoModel
+from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging
 
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.model.settings import EncoderShape
+from robertnlp_allennlp.model.wordpieces import SpecialPieces, Wordpieces
 
 # RoBERTa and its kin count positions from just after the padding id.
 _COUNTS_FROM_PADDING = {"bert": False, "camembert": True, "roberta": True, "xlm-roberta": True}
@@ -54,3 +58,19 @@ def load_pretrained(name: str, layers: int | None = None) -> tuple[EncoderShape,
                 parts = [found[f"encoder.layer.{layer}.{part}.{kind}"] for part in theirs]
                 weights[f"layers.{layer}.{ours}.{kind}"] = torch.cat(parts)
     return shape, weights
+
+
+def pretrained_wordpieces(name: str) -> Wordpieces:
+    """The tokenizer of a model on the hub or in a folder, without its special tokens' syntax."""
+    source = AutoTokenizer.from_pretrained(name, add_prefix_space=True, trust_remote_code=False)
+    ids = source.cls_token_id, source.sep_token_id, source.mask_token_id, source.unk_token_id
+    if None in ids:
+        raise UserError(f"the tokenizer of {name} lacks a start, end, mask or unknown token")
+    spec = json.loads(source.backend_tokenizer.to_str())
+    # In a user's text, `<s>` is text. A piece with a space in its name can never match.
+    if spec["model"]["type"] == "Unigram":
+        for token in spec["added_tokens"]:
+            if token["special"] and token["id"] < len(spec["model"]["vocab"]):
+                spec["model"]["vocab"][token["id"]][0] = " " + token["content"]
+    spec.update(added_tokens=[], post_processor=None, padding=None, truncation=None)
+    return Wordpieces(Tokenizer.from_str(json.dumps(spec)), SpecialPieces(*ids))

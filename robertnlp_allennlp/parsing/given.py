@@ -6,7 +6,7 @@ from functools import lru_cache
 from robertnlp_allennlp.decoding.inventory import Inventory
 from robertnlp_allennlp.decoding.tree import is_tree
 from robertnlp_allennlp.errors import error_at
-from robertnlp_allennlp.graphs.sentence import ROOT, Sentence, Word
+from robertnlp_allennlp.graphs.sentence import ROOT, Sentence, add_misc
 from robertnlp_allennlp.graphs.universal import RELATIONS, UPOS_TAGS
 
 _RELATION = re.compile(r"([a-z]+)(:[a-z]+)?")
@@ -23,13 +23,13 @@ def tidy_given(sentence: Sentence, inventory: Inventory) -> None:
     for word in sentence.words:
         if word.upos and word.upos not in UPOS_TAGS and word.upos not in inventory.upos:
             if word.xpos not in (None, word.upos):
-                _keep_in_misc(word, "OrigUPOS", word.upos)
+                add_misc(word, "OrigUPOS=" + word.upos.replace("|", ","))
             word.upos, word.xpos = None, word.xpos or word.upos
         if word.feats and (feats := _sorted_features(word.feats)) != word.feats:
             if feats is None and word.feats in inventory.feats:
                 continue
             if feats is None:
-                _keep_in_misc(word, "OrigFeats", word.feats)
+                add_misc(word, "OrigFeats=" + word.feats.replace("|", ","))
             word.feats = feats
     if not has_tree(sentence):
         for word in sentence.words:
@@ -61,7 +61,3 @@ def _sorted_features(feats: str) -> str | None:
     if not all(map(_FEATURE.fullmatch, features)):
         return None
     return "|".join(sorted(features, key=str.lower))
-
-
-def _keep_in_misc(word: Word, name: str, value: str) -> None:
-    word.misc = "|".join(filter(None, (word.misc, f"{name}={value.replace('|', ',')}")))

@@ -19,6 +19,7 @@ def guarded(action: Callable[[], object]) -> None:
     logging.basicConfig(format="allennlp: %(message)s", level=os.environ["ALLENNLP_LOG_LEVEL"])
     warnings.filterwarnings("ignore", category=FutureWarning, module="allennlp")
 
+    logging.raiseExceptions = False  # or a full disk gives a traceback for each line of the log
     warnings.formatwarning = _on_one_line
 
     def run() -> int:

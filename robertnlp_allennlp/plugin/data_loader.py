@@ -1,6 +1,7 @@
 """The steps of each epoch, and the development data, as AllenNLP data loaders."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Dict, Iterator, List, Optional
 
 import numpy as np
@@ -10,17 +11,19 @@ from allennlp.common import FromParams
 from allennlp.common.util import is_distributed
 from allennlp.data import DataLoader, DatasetReader, Instance
 
-from robertnlp_allennlp.corpus.readers import ReadOptions, read_file
+from robertnlp_allennlp.decoding.inventory import Inventory
 from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.files.checksums import fingerprint
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.inference.batching import Budget
+from robertnlp_allennlp.model.card import Source
 from robertnlp_allennlp.model.layout import MODEL_TYPE
-from robertnlp_allennlp.parsing.parser import Parser
 from robertnlp_allennlp.plugin.dataset_reader import DEFAULT_STYLE, by_style
 from robertnlp_allennlp.plugin.model import EnhancedUDModel
-from robertnlp_allennlp.training.corpus import require_graphs
-from robertnlp_allennlp.training.distillation import soften
+from robertnlp_allennlp.training.corpus import refuse_long_sentences
+from robertnlp_allennlp.training.distillation import Teacher
 from robertnlp_allennlp.training.examples import Example, ExampleMaker
+from robertnlp_allennlp.training.provenance import data_source, model_sources
 from robertnlp_allennlp.training.steps import StepMaker, StepSettings
 
 CPU_BUDGET = Budget(pieces=1536, pairs=100_000)
@@ -31,8 +34,8 @@ def _rank_and_processes() -> tuple[int, int]:
     return (distributed.get_rank(), distributed.get_world_size()) if is_distributed() else (0, 1)
 
 
-class Teacher(FromParams):
-    """`weight` is the teacher's share of the edge targets on treebank sentences."""
+class Teaching(FromParams):
+    """The key `data_loader.teacher`, which `docs/training.md` describes."""
 
     def __init__(
         self,
@@ -40,20 +43,33 @@ class Teacher(FromParams):
         unlabelled: Optional[List[str]] = None,
         weight: float = 0.5,
         style: Optional[str] = None,
+        student_style: Optional[str] = None,
     ) -> None:
-        self._models, self._style = models, style
+        self._teacher = Teacher(models, style)
+        self._style, self._student_style = style, student_style
         self._unlabelled, self._weight = unlabelled or [], weight
 
-    def teach(self, examples: List[Example], make: ExampleMaker, labels: tuple[str, ...]) -> None:
-        """Soften `examples`, and add the unlabelled text to them, in the first style."""
-        parser = Parser.load(self._models, style=self._style)
-        scorer, style = parser.pipeline.scorer, parser.router.fallback.style
-        soften(examples, scorer, style, labels, weight=self._weight)
+    def teach(self, examples: List[Example], make: ExampleMaker, inventory: Inventory) -> None:
+        """Soften the examples of the student's style, and add the unlabelled text to them."""
+        styles = inventory.styles
+        name = self._student_style or (styles[0] if len(styles) == 1 else self._style)
+        if name not in styles:
+            raise UserError(
+                "set data_loader.teacher.student_style to the style that the teacher's labels"
+                f" are in: one of {', '.join(styles)}"
+            )
+        style = styles.index(name)
+        own = [example for example in examples if example.style == style]
+        self._teacher.soften(own, inventory.edges, weight=self._weight)
         for path in self._unlabelled:
-            parsed = parser.stream(read_file(path, ReadOptions()))
-            added = [make(each, 0) for text in parsed for each in text.sentences if each.edges]
-            soften(added, scorer, style, labels, weight=1.0)
+            added = make(self._teacher.parse(path), style)
+            self._teacher.soften(added, inventory.edges, weight=1.0)
             examples += added
+
+    @property
+    def sources(self) -> List[Source]:
+        teachers = [source for card in self._teacher.cards for source in model_sources(card)]
+        return teachers + [data_source(Path(path)) for path in self._unlabelled]
 
 
 @DataLoader.register(MODEL_TYPE)
@@ -73,7 +89,7 @@ class StepLoader(DataLoader):
         part_wordpieces: Optional[int] = None,
         part_pairs: Optional[int] = None,
         batches_per_epoch: Optional[int] = None,
-        teacher: Optional[Teacher] = None,
+        teacher: Optional[Teaching] = None,
     ) -> None:
         if bool(batch_size) == bool(batch_wordpieces):
             raise UserError("data_loader takes batch_size or batch_wordpieces; set one to null")
@@ -97,14 +113,19 @@ class StepLoader(DataLoader):
     def prepare(self, model: EnhancedUDModel) -> None:
         make, inventory = ExampleMaker(model.corpus, model.inputs), model.corpus.inventory
         examples = [
-            make(sentence, style)
+            example
             for style, treebank in enumerate(model.corpus.treebanks.values())
-            for sentence in treebank
+            for example in make(treebank, style)
         ]
         model.description = replace(model.description, segments=self._settings.passage_share > 0)
         if self._teacher:
-            self._teacher.teach(examples, make, inventory.edges)
+            self._teacher.teach(examples, make, inventory)
+            model.add_sources(self._teacher.sources)
         self._steps = StepMaker(examples, model.inputs, self._settings, inventory.edits)
+
+    def fingerprint(self) -> str:
+        """What changes when the training data does."""
+        return fingerprint([each["sentence"].metadata.to_conllu() for each in self._instances])
 
     def iter_instances(self) -> Iterator[Instance]:
         return iter(self._instances)
@@ -131,10 +152,16 @@ class GoldLoader(DataLoader):
     def __init__(self, reader: DatasetReader, data_path: Any, styles: List[str]) -> None:
         self.treebanks: Dict[str, List[Sentence]] = {}
         for style, sentences in by_style(reader.read(data_path)).items():
-            style = styles[0] if style == DEFAULT_STYLE else style
+            if style == DEFAULT_STYLE and style not in styles:
+                if len(styles) > 1:
+                    raise UserError(
+                        "the model has several styles, so validation_data_path must say which its"
+                        f' data is in, as in {{"{styles[0]}": "dev.conllu"}}'
+                    )
+                style = styles[0]
             if style not in styles:
                 raise UserError(f"no training data has the style {style}, only {', '.join(styles)}")
-            require_graphs(sentences)
+            refuse_long_sentences(sentences)
             self.treebanks[style] = sentences
 
     def set_target_device(self, device: torch.device) -> None:

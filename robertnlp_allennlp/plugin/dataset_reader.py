@@ -23,7 +23,7 @@ class EnhancedUDReader(DatasetReader):
     a `sentence` and its `style`. Its labels are delexicalized when the model makes targets of them,
     since the scheme for that is learned from the whole treebank.
 
-    With `basic_trees`, a sentence with no DEPS has its basic tree for a graph.
+    With `basic_trees`, a style that has no DEPS at all has its basic trees for graphs.
     """
 
     def __init__(self, basic_trees: bool = False, max_instances: Optional[int] = None) -> None:
@@ -38,17 +38,18 @@ class EnhancedUDReader(DatasetReader):
     def _read(self, file_path: Any) -> Iterator[Instance]:
         styles = file_path if hasattr(file_path, "items") else {DEFAULT_STYLE: file_path}
         for style, sources in styles.items():
+            sentences = []
             for source in sources if isinstance(sources, list) else [sources]:
-                for path in resolve(os.fspath(source), need_deps=not self._basic_trees):
-                    instance = None
-                    for sentence in read_conllu(path):
-                        yield (instance := self.text_to_instance(sentence, style))
-                    if instance is None:
+                for path in resolve(os.fspath(source)):
+                    if not (own := list(read_conllu(path))):
                         raise UserError(f"{path}: has no sentences")
+                    sentences += own
+            if self._basic_trees and not any(sentence.edges for sentence in sentences):
+                for sentence in sentences:
+                    sentence.edges = sentence.tree_edges()
+            yield from (self.text_to_instance(sentence, style) for sentence in sentences)
 
     def text_to_instance(self, sentence: Sentence, style: str = DEFAULT_STYLE) -> Instance:
-        if self._basic_trees and not sentence.edges:
-            sentence.edges = sentence.tree_edges()
         return Instance({"sentence": MetadataField(sentence), "style": MetadataField(style)})
 
 

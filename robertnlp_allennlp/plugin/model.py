@@ -1,7 +1,8 @@
 """The network and the pipeline around it, as AllenNLP models."""
 
 import shutil
-from dataclasses import fields
+from collections.abc import Iterable
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, Dict, List, Optional, Type, TypeVar
 
@@ -13,11 +14,12 @@ from safetensors.torch import save_file
 
 from robertnlp_allennlp.decoding.settings import check_settings, overridden
 from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.graphs.scoring import score
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.inference.inputs import InputBuilder
 from robertnlp_allennlp.inference.model import Model as RunningModel
 from robertnlp_allennlp.inference.torch_backend import TorchBackend, to_tensors
-from robertnlp_allennlp.model.card import Card
+from robertnlp_allennlp.model.card import Card, Source
 from robertnlp_allennlp.model.description import Description
 from robertnlp_allennlp.model.ensembles import Models
 from robertnlp_allennlp.model.layout import ARCHIVE, MODEL_TYPE, TRAINING_CONFIG, WEIGHTS
@@ -28,23 +30,27 @@ from robertnlp_allennlp.network.network import Network
 from robertnlp_allennlp.network.precision import choose_precision, computing_in
 from robertnlp_allennlp.network.tuned_rows import TunedRows, merge_rows
 from robertnlp_allennlp.parsing.loading import LoadOptions
-from robertnlp_allennlp.parsing.pipeline import Pipeline
 from robertnlp_allennlp.parsing.routing import Router
 from robertnlp_allennlp.plugin.metric import ElasMetric
 from robertnlp_allennlp.training.corpus import Corpus, Treebanks
 from robertnlp_allennlp.training.loss import LossWeights, parser_loss, segmenter_loss
+from robertnlp_allennlp.training.provenance import data_source, files_of, language_of
 from robertnlp_allennlp.training.start import Start
-from robertnlp_allennlp.training.steps import Part
-from robertnlp_allennlp.training.tuning import CANDIDATES, parse_gold, tune_decoder
+from robertnlp_allennlp.training.steps import StepPart
+from robertnlp_allennlp.training.validation import CANDIDATES, DevelopmentParse
 
-Settings = TypeVar("Settings")
+Record = TypeVar("Record")
+BIAFFINE_ELAS = "biaffine_ELAS"
 
 
-def settings_from(kind: Type[Settings], values: Optional[Dict[str, Any]], key: str) -> Settings:
+def settings_from(kind: Type[Record], values: Optional[Dict[str, Any]], key: str) -> Record:
     known = [field.name for field in fields(kind)]  # type: ignore[arg-type]
     for name in (values or {}).keys() - set(known):
         raise UserError(f"unknown setting {key}.{name}; choose from {', '.join(known)}")
-    return kind(**(values or {}))
+    try:
+        return kind(**(values or {}))
+    except TypeError as error:  # one that is required is missing
+        raise UserError(f"{key}: {error}") from None
 
 
 class LoadedModel(Model):
@@ -75,6 +81,9 @@ class EnhancedUDModel(Model):
         encoder_layers: Optional[int] = None,
         start_from: Optional[str] = None,
         language: Optional[str] = None,
+        version: Optional[str] = None,
+        licence: Optional[str] = None,
+        sources: Optional[List[Dict[str, str]]] = None,
         train_embeddings: bool = True,
         precision: str = "auto",
         network: Optional[Dict[str, Any]] = None,
@@ -93,13 +102,16 @@ class EnhancedUDModel(Model):
             else Start.from_encoder(encoder, encoder_layers)
         )
         self.description = Description(
-            card=Card(name=name),
-            languages=(language,) * len(treebanks),
+            card=Card(name=name, version=version, licence=licence),
+            languages=tuple(language or language_of(own) for own in treebanks.values()),
             shape=start.shape,
             settings=settings,
             inventory=self.corpus.inventory,
             segments=True,
         )
+        given = [settings_from(Source, source, "model.sources") for source in sources or ()]
+        data = [data_source(path) for own in treebanks.values() for path in files_of(own)]
+        self.add_sources([*(given or data), *start.sources])
         self.inputs = InputBuilder.for_model(start.wordpieces, self.description)
         self.network = Network(start.shape, settings, self.corpus.inventory)
         start.copy_into(self.network, self.corpus.inventory)
@@ -108,8 +120,14 @@ class EnhancedUDModel(Model):
         seen = start.wordpieces.ids_in({form for each in sentences for form in each.forms()})
         self._table = self.network.encoder.pieces.get_parameter("weight").detach()
         self.network.encoder.pieces = TunedRows(self._table, seen)
-        self._metric = ElasMetric()
+        self._metric, self._biaffine_metric = ElasMetric(), ElasMetric()
         self._by_style = {style: ElasMetric() for style in treebanks if len(treebanks) > 1}
+
+    def add_sources(self, sources: Iterable[Source]) -> None:
+        self._change_card(sources=tuple(dict.fromkeys([*self.description.card.sources, *sources])))
+
+    def _change_card(self, **changes: Any) -> None:
+        self.description = replace(self.description, card=replace(self.description.card, **changes))
 
     @property
     def device(self) -> torch.device:
@@ -120,14 +138,16 @@ class EnhancedUDModel(Model):
         return choose_precision(self.device, self._precision)
 
     def forward(
-        self, part: Optional[Part] = None, gold: Optional[Dict[str, List[Sentence]]] = None
+        self, part: Optional[StepPart] = None, gold: Optional[Dict[str, List[Sentence]]] = None
     ) -> Dict[str, torch.Tensor]:
         """The loss of a `part` of a training step. Or, `gold` is parsed and counted for ELAS."""
         for style, sentences in (gold or {}).items():
-            parsed = parse_gold(Pipeline(self._scorer()), sentences, style)
-            self._metric(parsed, sentences)
+            parse = DevelopmentParse(self._scorer(), sentences, style)
+            self._metric(parse.sentences, sentences)
+            if parse.has_biaffine:
+                self._biaffine_metric(parse.by_biaffine({}), sentences)
             if self._by_style:
-                self._by_style[style](parsed, sentences)
+                self._by_style[style](parse.sentences, sentences)
         if part is None:
             return {}
         inputs, targets = (
@@ -144,6 +164,8 @@ class EnhancedUDModel(Model):
 
     def get_metrics(self, reset: bool = False) -> Dict[str, float]:
         metrics = self._metric.get_metric(reset)
+        if biaffine := self._biaffine_metric.get_metric(reset):
+            metrics[BIAFFINE_ELAS] = biaffine["ELAS"]
         for style, metric in self._by_style.items():
             if own := metric.get_metric(reset):
                 metrics[f"ELAS_{style}"] = own["ELAS"]
@@ -153,15 +175,33 @@ class EnhancedUDModel(Model):
         backend, styles = TorchBackend(self.network, self.precision), self.corpus.styles
         return RunningModel(self.description, self.inputs.wordpieces, backend, styles.__getitem__)
 
-    def tune(self, gold: Treebanks) -> Dict[str, float]:
-        """Choose the decoder's numbers on `gold`, unless the configuration gives either."""
-        if not self._tunes:
-            return {}
+    def finish(self, gold: Treebanks) -> Dict[str, float]:
+        """Tune each style's biaffine decoder on `gold`, unless the configuration gives either of
+        its numbers, and put the final scores on the card. Returns both as metrics.
+        """
         self.eval()
-        numbers, elas = tune_decoder(self._scorer(), gold)
-        for style in self.corpus.styles:
+        metrics: Dict[str, float] = {}
+        scorer, scores = self._scorer(), {}
+        for name, sentences in gold.items():
+            parse, style, metric = (
+                DevelopmentParse(scorer, sentences, name),
+                scorer.style(name),
+                ElasMetric(),
+            )
+            numbers = parse.tune() if self._tunes and parse.has_biaffine else {}
             style.settings = overridden(style.settings, numbers)
-        return {f"tuned_{name}": value for name, value in numbers.items()} | {"tuned_ELAS": elas}
+            tuned = parse.by_biaffine(numbers) if parse.has_biaffine else None
+            metric(
+                tuned if tuned and style.settings.graph == "biaffine" else parse.sentences,
+                sentences,
+            )
+            scores[name] = metric.get_metric()
+            if tuned:
+                scores[name][BIAFFINE_ELAS] = numbers["ELAS"] = score(sentences, tuned)["ELAS"].f1
+            suffix = f"_{name}" if self._by_style else ""
+            metrics |= {f"tuned_{key}{suffix}": value for key, value in numbers.items()}
+        self._change_card(dev_scores=scores)
+        return metrics
 
     def write_archive(self, run: Path) -> None:
         with new_model(run / ARCHIVE, may_replace=True) as folder:

@@ -20,7 +20,7 @@ from robertnlp_allennlp.files.writing import open_output
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.plugin.metric import ElasMetric
 from robertnlp_allennlp.plugin.predictor import EnhancedUDPredictor
-from robertnlp_allennlp.training.corpus import require_graphs
+from robertnlp_allennlp.training.corpus import refuse_long_sentences
 
 PREDICTOR_ARGUMENTS = {"keep_tags", "segmenter"}
 
@@ -96,7 +96,7 @@ class EvaluateCommand(Evaluate):
 def evaluate(options: argparse.Namespace) -> None:
     """With several sources, separated by commas, each metric's name starts with its source's."""
     sources = options.input_file.split(",")
-    files = (path for source in sources for path in resolve(source, need_deps=False))
+    files = (path for source in sources for path in resolve(source))
     inputs = [options.archive_file, *files]
     automatic = options.auto_names
     metric_files = _names(options.output_file, sources, automatic in ("METRICS", "ALL"), ".outputs")
@@ -107,7 +107,9 @@ def evaluate(options: argparse.Namespace) -> None:
     report: Dict[str, float] = {}
     for source, metric_file, parse_file in zip(sources, metric_files, parse_files, strict=True):
         gold = [each["sentence"].metadata for each in predictor._dataset_reader.read(source)]
-        require_graphs(gold)
+        refuse_long_sentences(gold)
+        if not any(sentence.edges for sentence in gold):
+            raise UserError(f"{source}: has no DEPS to score; `robertnlp enhance` can add them")
         parsed = list(tqdm(predictor.predict_sentences(gold), total=len(gold), disable=None))
         metric = ElasMetric()
         metric(parsed, gold)

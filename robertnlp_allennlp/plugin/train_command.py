@@ -16,6 +16,7 @@ from allennlp.training.util import create_serialization_dir
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.files.scratch import remove_abandoned
 from robertnlp_allennlp.model.layout import MODEL_TYPE, TRAINING_CONFIG
+from robertnlp_allennlp.training.configs import find_config
 
 VARIABLES = (
     "BASIC_TREES DEV ENCODER EPOCHS PRESET RECIPE SEED START_FROM TEACHER TRAIN TREEBANK TREEBANKS"
@@ -40,7 +41,9 @@ def read_config(path: str, overrides: str = "") -> Params:
     """Jsonnet can't ask whether a variable is set, so ours read as empty where they are not."""
     unset = {name: "" for name in VARIABLES.split() if name not in os.environ}
     try:
-        return Params.from_file(path, overrides, ext_vars=unset)
+        return Params.from_file(
+            str(find_config(Path(path))) if "://" not in path else path, overrides, ext_vars=unset
+        )
     except (RuntimeError, ValueError) as error:  # Jsonnet's stack follows its first line
         cause = str(error).splitlines()[0].removeprefix("RUNTIME ERROR: ")
         raise UserError(f"{path}: {cause}") from None

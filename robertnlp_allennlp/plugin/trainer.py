@@ -1,26 +1,35 @@
 """AllenNLP's trainer, with split batches, a time limit, and checkpoints that survive a kill."""
 
+import math
 import os
+import pickle
 import sys
 import time
+from collections.abc import Iterator
 from contextlib import nullcontext
-from typing import Any, Dict, Optional, Union
+from itertools import chain
+from typing import Any, Dict, List, Optional, Union
 
 import torch
+from allennlp.common.util import lazy_groups_of
 from allennlp.nn.util import dist_reduce
 from allennlp.training import Checkpointer, GradientDescentTrainer, Trainer
 from allennlp.training.callbacks import TrainerCallback
 from allennlp.training.metric_tracker import MetricTracker
 
+from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.files.writing import replacing
 from robertnlp_allennlp.model.layout import MODEL_TYPE
+from robertnlp_allennlp.plugin.model import BIAFFINE_ELAS
+from robertnlp_allennlp.training.steps import StepPart
 
 BEST_WEIGHTS = "best.th"
 
 
 def _save_whole(state: Any, path: str) -> None:
-    with replacing(path) as scratch:
-        torch.save(state, scratch)
+    # Through Python's own file, a full disk is reported as such.
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        torch.save(state, file)
 
 
 @Checkpointer.register("atomic")
@@ -77,8 +86,51 @@ class EpochReport(TrainerCallback):
                 f", dev ELAS {metrics['validation_ELAS']:.2f}"
                 f" (best {metrics['best_validation_ELAS']:.2f}, epoch {metrics['best_epoch'] + 1})"
             )
+            if (biaffine := metrics.get(f"validation_{BIAFFINE_ELAS}")) is not None:
+                line += f", straight from the biaffine {biaffine:.2f}"
         if is_primary:
             print(f"{line}, {metrics['training_duration'].partition('.')[0]}", file=sys.stderr)
+
+
+class DataCheck(TrainerCallback):
+    """Keeps a fingerprint of the training data in each checkpoint, and refuses to mix two."""
+
+    def __init__(self, serialization_dir: str, data: str) -> None:
+        super().__init__(serialization_dir)
+        self._data = data
+
+    def state_dict(self) -> Dict[str, Any]:
+        return {"data": self._data}
+
+    def load_state_dict(self, state_dict: Dict[str, Any]) -> None:
+        if state_dict["data"] != self._data:
+            raise _cannot_recover(self.serialization_dir, "its training data has changed")
+
+
+def _cannot_recover(run: str, cause: str) -> UserError:
+    return UserError(f"{run}: can't be recovered, since {cause}; --force starts the run anew")
+
+
+class Accumulated:
+    """A loader's steps, several at a time as one, with each part weighted for their mean.
+
+    AllenNLP's own accumulation would divide only a step's last part, and in fp16 not even that.
+    """
+
+    def __init__(self, loader: Any, steps: int) -> None:
+        self._loader, self._steps = loader, steps
+
+    def __len__(self) -> int:
+        return math.ceil(len(self._loader) / self._steps)
+
+    def __iter__(self) -> Iterator[Dict[str, Any]]:
+        for group in lazy_groups_of(self._loader, self._steps):
+            yield {"parts": self._parts(group)}
+
+    @staticmethod
+    def _parts(group: List[Dict[str, Any]]) -> Iterator[StepPart]:
+        parts = chain.from_iterable(step["parts"] for step in group)
+        return (part._replace(weight=part.weight / len(group)) for part in parts)
 
 
 @Trainer.register(MODEL_TYPE, constructor="from_partial_objects")
@@ -89,6 +141,11 @@ class EnhancedUDTrainer(GradientDescentTrainer):
         super().__init__(*arguments, **options)
         self._metric_tracker: TimedTracker = TimedTracker(self._metric_tracker, max_hours)
         self._callbacks.append(EpochReport(self._serialization_dir))
+        loader: Any = self.data_loader  # type: ignore[has-type]
+        self._callbacks.append(DataCheck(self._serialization_dir, loader.fingerprint()))
+        self.data_loader = Accumulated(loader, self._num_gradient_accumulation_steps)  # type: ignore[has-type]
+        self._num_gradient_accumulation_steps = 1
+        self._fits_run = False  # whether the run's files are known to be of this model and data
         if self.model.precision == torch.float16:
             self._scaler = torch.amp.GradScaler(self.cuda_device.type)
 
@@ -101,8 +158,7 @@ class EnhancedUDTrainer(GradientDescentTrainer):
         for part in parts:
             with self._pytorch_model.no_sync() if self._distributed else nullcontext():
                 loss = self._pytorch_model(part=part)["loss"]
-                share = loss / self._num_gradient_accumulation_steps
-                (self._scaler.scale(share) if self._scaler else share).backward()
+                (self._scaler.scale(loss) if self._scaler else loss).backward()
             earlier += loss.detach()
         return {"loss": super().batch_outputs({"part": last}, for_training)["loss"] + earlier}
 
@@ -113,7 +169,13 @@ class EnhancedUDTrainer(GradientDescentTrainer):
         self.model.load_state_dict(torch.load(path, map_location="cpu", weights_only=True))
 
     def _maybe_restore_checkpoint(self) -> None:
-        super()._maybe_restore_checkpoint()
+        try:
+            super()._maybe_restore_checkpoint()
+        except (RuntimeError, EOFError, pickle.UnpicklingError) as error:
+            fits = "size mismatch" not in str(error) and "key(s)" not in str(error)
+            cause = "its checkpoint is damaged" if fits else "its training data has changed"
+            raise _cannot_recover(self._serialization_dir, cause) from None
+        self._fits_run = True
         if not self._start_after_epochs_completed:
             return
         self._best_model_filename = os.path.join(self._serialization_dir, BEST_WEIGHTS)
@@ -130,9 +192,9 @@ class EnhancedUDTrainer(GradientDescentTrainer):
     def restore_best(self) -> bool:
         """Load the best finished epoch's weights, if there is one."""
         path = os.path.join(self._serialization_dir, BEST_WEIGHTS)
-        if os.path.exists(path):
+        if found := self._fits_run and os.path.exists(path):
             self._load_model_state(path)
-        return os.path.exists(path)
+        return found
 
     def get_best_weights_path(self) -> None:
         """Nothing for AllenNLP to archive in its own way: the training loop writes the archive."""

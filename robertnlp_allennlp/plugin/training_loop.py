@@ -61,7 +61,7 @@ class EnhancedUDTraining(TrainModel):
         try:
             metrics = trainer.train()
             if trainer._primary and trainer._validation_data_loader:
-                metrics |= self.model.tune(trainer._validation_data_loader.treebanks)
+                metrics |= self.model.finish(trainer._validation_data_loader.treebanks)
             return metrics
         finally:
             if trainer._primary and trainer.restore_best():

@@ -14,11 +14,13 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 from itertools import accumulate
+from pathlib import Path
 from typing import Any, Self
 
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.segmentation import trankit_worker
 from robertnlp_allennlp.segmentation.spans import SentenceSpans, TokenSpan
+from robertnlp_allennlp.segmentation.trankit_pipelines import download_pipeline
 
 logger = logging.getLogger(__name__)
 
@@ -60,6 +62,12 @@ class TrankitSegmenter:
         self._lock = threading.Lock()
         self._worker = _Worker(self._command)
 
+    def __getstate__(self) -> list[str]:
+        return self._command
+
+    def __setstate__(self, command: list[str]) -> None:
+        self._command, self._lock, self._worker = command, threading.Lock(), _Worker(command)
+
     def segment(self, passages: Sequence[str]) -> list[list[SentenceSpans]]:
         segmented = []
         for start in range(0, len(passages), PASSAGES_PER_CALL):
@@ -78,7 +86,7 @@ class TrankitSegmenter:
 
     def _segment_together(self, passages: Sequence[str]) -> list[list[SentenceSpans]]:
         with self._lock:
-            if not self._worker.stop.alive:
+            if not self._worker.stop.alive or self._worker.owner != os.getpid():
                 self._worker = _Worker(self._command)
             kind, content = self._worker.exchange(_PARAGRAPH_BREAK.join(passages))
         if kind == "sentences":
@@ -105,6 +113,7 @@ class _Worker:
 
     def __init__(self, command: Sequence[str]) -> None:
         resources = ExitStack()
+        self.owner = os.getpid()  # a process that is forked from it starts a worker of its own
         self.stop = weakref.finalize(self, resources.close)
         self._log = resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         try:
@@ -113,7 +122,7 @@ class _Worker:
             )
         except OSError as error:
             raise UserError(f"{command[0]}: can't be run ({error.strerror})") from None
-        resources.callback(_end, self._process)
+        resources.callback(_end, self._process, self.owner)
         self.exchange(None)
 
     def exchange(self, text: str | None) -> tuple[str, Any]:
@@ -137,9 +146,10 @@ class _Worker:
                 kind, content = json.loads(line.removeprefix(mark))
                 if kind == "error":
                     raise UserError(content)
-                if kind != "notice":
+                if kind != "download":
                     return kind, content
-                logger.warning("%s", content)
+                download_pipeline(Path(content))
+                return self.exchange("")
         status = self._process.wait()
         self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - 300))
         printed = self._log.read().decode(errors="replace").strip().splitlines()
@@ -148,7 +158,9 @@ class _Worker:
         raise UserError(f"Trankit's process ended with {cause}{last_line}")
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
+def _end(process: subprocess.Popen[bytes], owner: int) -> None:
+    if owner != os.getpid():
+        return
     process.kill()
     with suppress(BrokenPipeError), process:  # closes the pipes, then waits
         pass

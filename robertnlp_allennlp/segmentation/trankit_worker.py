@@ -7,7 +7,7 @@
 Each line of standard input is a text as a JSON string. Each reply is a line of standard output:
 `REPLY_MARK`, then `[kind, content]` in JSON. The kinds are
 
-    notice      a line for the user; another reply follows
+    download    the folder of a missing pipeline; the next line of input says that it is there
     ready       the pipeline has loaded
     sentences   for each sentence, `[start, end, words]` for each token
     unreadable  why Trankit failed on this text; it can go on with others
@@ -79,7 +79,8 @@ def load_pipeline(channel: Channel, *, language: str, embedding: str, cache: str
     if not marker.exists():
         if custom:  # Trankit would ask its server for it
             raise SetupError(f"no custom Trankit pipeline: {marker} is missing")
-        channel.reply("notice", f"downloading Trankit's {language} pipeline into {folder}")
+        channel.reply("download", str(marker.parent))  # Trankit would ask a server that is gone
+        channel.receive()
 
     # Trankit takes a working directory's subfolder that has the embedding's name for the encoder.
     folder.mkdir(parents=True, exist_ok=True)
@@ -88,9 +89,8 @@ def load_pipeline(channel: Channel, *, language: str, embedding: str, cache: str
         pipeline = trankit.Pipeline(language, cache_dir=cache, gpu=gpu, embedding=embedding)
         pipeline.tokenize("A test.")  # so that a broken setup isn't later blamed on a text
     except Exception as error:
-        action = "load" if marker.exists() else "download"
         raise SetupError(
-            f"Trankit could not {action} {marker.parent} or its encoder ({describe(error)})"
+            f"Trankit could not load {marker.parent} or its encoder ({describe(error)})"
         ) from None
     return pipeline
 

@@ -1,1 +1,1 @@
-"""The HTTP server. Only `app` needs the `serve` extra, and it imports that when it is called."""
+"""The HTTP server. `app` imports the `serve` extra only when it is called."""

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.graphs.sentence import Sentence
+from robertnlp_allennlp.guard import OUT_OF_MEMORY
+from robertnlp_allennlp.parsing.language import language_name
 from robertnlp_allennlp.server.batching import Batcher, QueueFull
 from robertnlp_allennlp.server.formats import write_sentences
 from robertnlp_allennlp.server.forms import read_parameters
 from robertnlp_allennlp.server.page import page_answer, render_page
-from robertnlp_allennlp.server.processing import process
-from robertnlp_allennlp.server.protocol import Job, read_job
+from robertnlp_allennlp.server.processing import SLICE, process
+from robertnlp_allennlp.server.protocol import Order, read_order
 
 if TYPE_CHECKING:
     from fastapi import FastAPI, Request
@@ -22,7 +24,6 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 1024 * 1024
 MAX_WAITING = 64
-_BATCH_CHARACTERS = 50_000
 _UPLOAD_SECONDS = 60
 _DISCARD_SECONDS = 2
 _ACKNOWLEDGEMENTS = [
@@ -47,12 +48,13 @@ def create_app(
     from fastapi import FastAPI, Request, Response
     from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 
-    names = dict.fromkeys(filter(None, (parser.name, parser.language, *aliases)))
+    language = parser.language and language_name(parser.language).lower()
+    names = dict.fromkeys(filter(None, (parser.name, parser.language, language, *aliases)))
     page, policy = render_page(parser.name)
-    batcher = Batcher[Job, list[Sentence]](
+    batcher = Batcher[Order, list[Sentence]](
         partial(process, parser),
-        size=lambda job: len(job.data),
-        batch_size=_BATCH_CHARACTERS,
+        size=lambda order: len(order.data),
+        batch_size=SLICE,
         max_waiting=max_waiting,
     )
 
@@ -66,7 +68,10 @@ def create_app(
 
     @app.exception_handler(UserError)
     @app.exception_handler(_Refusal)
+    @app.exception_handler(MemoryError)
     async def refuse(_: Request, error: Exception) -> Response:
+        if isinstance(error, MemoryError):
+            error = _Refusal(503, f"the server is {OUT_OF_MEMORY}")
         refusal = error if isinstance(error, _Refusal) else _Refusal(400, str(error))
         headers = {"x-content-type-options": "nosniff", **refusal.headers}
         return PlainTextResponse(f"{refusal}\n", refusal.status, headers)
@@ -82,17 +87,17 @@ def create_app(
 
     @app.api_route("/process", methods=["GET", "POST"])
     async def process_data(request: Request) -> Response:
-        job = read_job(await _parameters(request, max_bytes), model_names=names)
-        sentences = await _outcome(batcher, job, request)
-        result = await asyncio.to_thread(write_sentences, sentences, job.output)
+        order = read_order(await _parameters(request, max_bytes), model_names=names)
+        sentences = await _outcome(batcher, order, request)
+        result = await asyncio.to_thread(write_sentences, sentences, order.output)
         return JSONResponse(
             {"model": parser.name, "acknowledgements": _ACKNOWLEDGEMENTS, "result": result}
         )
 
     @app.post("/draw")
     async def draw_text(request: Request) -> Response:
-        job = Job((await _parameters(request, max_bytes)).get("data", ""))
-        sentences = await _outcome(batcher, job, request)
+        order = Order((await _parameters(request, max_bytes)).get("data", ""))
+        sentences = await _outcome(batcher, order, request)
         return JSONResponse(await asyncio.to_thread(page_answer, sentences))
 
     return app
@@ -142,11 +147,11 @@ async def _chunks(request: "Request") -> AsyncIterator[bytes]:
 
 
 async def _outcome(
-    batcher: Batcher[Job, list[Sentence]], job: Job, request: "Request"
+    batcher: Batcher[Order, list[Sentence]], order: Order, request: "Request"
 ) -> list[Sentence]:
-    """The job's sentences. A job is dropped from the queue if its client leaves."""
+    """The order's sentences. Its work is dropped if its client leaves."""
     try:
-        answer = asyncio.wrap_future(batcher.submit(job))
+        answer = asyncio.wrap_future(batcher.submit(order))
     except QueueFull:
         raise _Refusal(503, "the queue is full; try again", **{"retry-after": "1"}) from None
     departure = asyncio.ensure_future(request.receive())  # after the body, only that is left

@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterator, Sequence
 
 from robertnlp_allennlp.errors import Origin
+from robertnlp_allennlp.files.reading import split_lines
 from robertnlp_allennlp.graphs.conllu_format import Layer, parse_conllu
 from robertnlp_allennlp.graphs.sentence import NEW_PARAGRAPH, Sentence
 from robertnlp_allennlp.segmentation.cleaning import clean_word
 from robertnlp_allennlp.server.protocol import Format
 
-_NAME = "data"
+DATA = "data"  # the name of the input in messages
 _NO_BREAK_SPACE = "\xa0"  # stands for a space inside a word where spaces separate words
 
 
 def read_sentences(data: str, source: Format, layer: Layer) -> list[Sentence]:
     if source.name == "conllu":
-        return parse_conllu(data, layer, name=_NAME)
-    lines = re.split(r"\r\n|\r|\n", data.removeprefix("\ufeff"))
+        return parse_conllu(data, layer, name=DATA)
+    lines = [line for _, line in split_lines([data], DATA)]
     return list(_horizontal(lines) if source.name == "horizontal" else _vertical(lines))
 
 
@@ -25,7 +26,7 @@ def _horizontal(lines: list[str]) -> Iterator[Sentence]:
     for number, line in enumerate(lines, 1):
         forms = list(filter(None, map(clean_word, re.split("[ \t]", line))))
         if forms:
-            sentence = Sentence.from_forms(forms, origin=Origin(_NAME, number))
+            sentence = Sentence.from_forms(forms, origin=Origin(DATA, number))
             sentence.comments = [NEW_PARAGRAPH] * after_blank
             yield sentence
         after_blank = not forms
@@ -37,14 +38,14 @@ def _vertical(lines: list[str]) -> Iterator[Sentence]:
         if form := clean_word(line.partition("\t")[0]):
             forms.append(form)
         elif forms:
-            yield Sentence.from_forms(forms, origin=Origin(_NAME, number - len(forms)))
+            yield Sentence.from_forms(forms, origin=Origin(DATA, number - len(forms)))
             forms = []
 
 
 def write_sentences(sentences: Sequence[Sentence], output: Format) -> str:
-    parts = []
+    parts, has_paragraphs = [], output.name == "plaintext" or "paragraphs" in output.options
     for number, sentence in enumerate(sentences):
-        if number and "paragraphs" in output.options and sentence.opens_paragraph:
+        if number and has_paragraphs and sentence.opens_paragraph:
             parts.append("\n")
         parts.append(_write_sentence(sentence, output.name))
     return "".join(parts)

@@ -1,75 +1,83 @@
-"""The work of several requests, in as few calls of the parser as their options allow."""
+"""The work of several requests, in as few passes through the parser as their options allow."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import islice
+from collections import defaultdict
+from collections.abc import Generator, Sequence
 from typing import TYPE_CHECKING
 
-from robertnlp_allennlp.errors import error_at
+from robertnlp_allennlp.errors import Origin, error_at
 from robertnlp_allennlp.graphs.conllu_format import Layer
+from robertnlp_allennlp.graphs.document import Document
 from robertnlp_allennlp.graphs.metadata import with_metadata
-from robertnlp_allennlp.graphs.sentence import MOST_WORDS, Sentence
-from robertnlp_allennlp.server.formats import read_sentences
-from robertnlp_allennlp.server.protocol import Job
+from robertnlp_allennlp.graphs.sentence import MOST_WORDS, Sentence, add_misc
+from robertnlp_allennlp.segmentation.paragraphs import text_blocks
+from robertnlp_allennlp.server.formats import DATA, read_sentences
+from robertnlp_allennlp.server.protocol import Order
 
 if TYPE_CHECKING:
     from robertnlp_allennlp.parsing.parser import Parser
 
-
-def process(parser: "Parser", jobs: Sequence[Job]) -> list[list[Sentence]]:
-    """One CoNLL-U document for each job."""
-    documents = _read(parser, jobs)
-    analyzed = [number for number, job in enumerate(jobs) if job.tag or job.parse]
-    for number in analyzed:
-        _check(parser, documents[number])
-    for keep_tree in {jobs[number].keep_tree for number in analyzed}:
-        group = [number for number in analyzed if jobs[number].keep_tree == keep_tree]
-        given = [sentence for number in group for sentence in documents[number]]
-        parsed = iter(parser.parse_sentences(given, keep_tags=keep_tree))
-        for number in group:
-            pairs = zip(documents[number], islice(parsed, len(documents[number])), strict=True)
-            documents[number] = [_as_asked(jobs[number], *pair) for pair in pairs]
-    return [list(with_metadata(sentences)) for sentences in documents]
+SLICE = 8000  # characters that are parsed before another request gets a turn
+_TAGS = ("lemma", "upos", "xpos", "feats")
 
 
-def _read(parser: "Parser", jobs: Sequence[Job]) -> list[list[Sentence]]:
-    documents: list[list[Sentence]] = [[] for _ in jobs]
-    raw: dict[bool, list[int]] = {}  # the jobs with raw text, by whether it is presegmented
-    for number, job in enumerate(jobs):
-        if job.input.name == "tokenizer":
-            raw.setdefault("presegmented" in job.input.options, []).append(number)
-        else:  # what will be replaced is not read
-            layer: Layer = "graph" if not job.parse else "words" if job.tag else "tree"
-            documents[number] = read_sentences(job.data, job.input, layer)
-    for presegmented, group in raw.items():
-        texts = [jobs[number].data for number in group]
-        for sentence in parser.segment(texts, presegmented=presegmented):
-            number = group[sentence.document]
-            if "ranges" in jobs[number].input.options:
-                _add_ranges(sentence)
-            documents[number].append(replace(sentence, document=0))
-    return documents
+def process(
+    parser: "Parser", orders: Sequence[Order]
+) -> Generator[None, None, list[list[Sentence]]]:
+    """The sentences that answer each order. It yields after each slice of the work."""
+    documents = [_document(order, number, parser) for number, order in enumerate(orders)]
+    answers: list[list[Sentence]] = [[] for _ in orders]
+    kinds: dict[tuple[bool, bool], list[Document]] = defaultdict(list)
+    for order, document in zip(orders, documents, strict=True):
+        kinds[order.tag or order.parse, order.keep_tree].append(document)
+    done = 0
+    for (analyze, keep_tree), own in kinds.items():
+        for result in parser.stream(own, keep_tags=keep_tree, analyze=analyze, window=SLICE):
+            order, given = orders[result.number], iter(documents[result.number].sentences)
+            for sentence in with_metadata(result.sentences):
+                _refuse_problems(result)
+                if (done := done + len(sentence.text)) > SLICE:
+                    done = len(sentence.text)
+                    yield
+                answers[result.number].append(_as_asked(order, next(given, None), sentence))
+            _refuse_problems(result)
+    return answers
 
 
-def _add_ranges(sentence: Sentence) -> None:
-    for token in sentence.tokens():
-        token.misc = "|".join(filter(None, (token.misc, f"TokenRange={token.start}:{token.end}")))
+def _document(order: Order, number: int, parser: "Parser") -> Document:
+    """A client that names the model has said what language its text is in."""
+    language = parser.language if order.names_model else None
+    document = Document(language=language, origin=Origin(DATA), number=number)
+    if order.input.name == "tokenizer":
+        line_by_line = "presegmented" in order.input.options
+        document.text = text_blocks([order.data], line_by_line=line_by_line)
+        return document
+    # What will be replaced is not read.
+    layer: Layer = "graph" if not order.parse else "words" if order.tag else "tree"
+    document.sentences = read_sentences(order.data, order.input, layer)
+    for count, sentence in enumerate(document.sentences, 1):
+        if (order.tag or order.parse) and len(sentence.words) > MOST_WORDS:
+            size = f"has {len(sentence.words):,} words; the limit is {MOST_WORDS:,}"
+            raise error_at(sentence.origin, f"sentence {count} {size}")
+    return document
 
 
-def _check(parser: "Parser", sentences: list[Sentence]) -> None:
-    for number, sentence in enumerate(sentences, 1):
-        if (count := len(sentence.words)) > MOST_WORDS:
-            cause = f"sentence {number} has {count:,} words; the limit is {MOST_WORDS:,}"
-            raise error_at(sentence.origin, cause)
+def _refuse_problems(result: Document) -> None:
+    """UDPipe's protocol has no way to say that an answer lacks a part of the text."""
+    if result.problems:
+        raise result.problems[0]
 
 
-def _as_asked(job: Job, given: Sentence, parsed: Sentence) -> Sentence:
+def _as_asked(order: Order, given: Sentence | None, parsed: Sentence) -> Sentence:
     """The network fills every column at once. Those that nobody asked for stay as they came."""
-    if job.keep_tree or (job.tag and job.parse):
+    if "ranges" in order.input.options:
+        for token in parsed.tokens():
+            add_misc(token, f"TokenRange={token.start}:{token.end}")
+    if order.keep_tree or order.tag == order.parse:
         return parsed
-    tagged, analyzed = (parsed, given) if job.tag else (given, parsed)
-    words = [
-        replace(word, lemma=tags.lemma, upos=tags.upos, xpos=tags.xpos, feats=tags.feats)
-        for word, tags in zip(analyzed.words, tagged.words, strict=True)
-    ]
-    return replace(analyzed, words=words)
+    given = given or Sentence.from_forms(parsed.forms())
+    for word, own in zip(parsed.words, given.words, strict=True):
+        for column in ("head", "deprel") if order.tag else _TAGS:
+            setattr(word, column, getattr(own, column))
+    if order.tag:
+        parsed.edges, parsed.empty_nodes = given.edges, given.empty_nodes
+    return parsed

@@ -1,11 +1,13 @@
 """The parameters of UDPipe's `/process`, and which of them are supported."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from robertnlp_allennlp.errors import UserError
 
 _PARAMETERS = ("data", "model", "tokenizer", "tagger", "parser", "input", "output")
+_NONE = "none"  # as the value of a step, it is the same as leaving the step out
 # Each format, with the options that it takes.
 _INPUTS = {
     "conllu": ("v2",),
@@ -28,7 +30,7 @@ class Format:
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class Order:
     """One request's work. With `keep_tree`, the parser fills DEPS alone."""
 
     data: str
@@ -37,32 +39,44 @@ class Job:
     tag: bool = True
     parse: bool = True
     keep_tree: bool = False
+    names_model: bool = False
 
 
-def read_job(parameters: Mapping[str, str], *, model_names: Collection[str]) -> Job:
+def read_order(parameters: Mapping[str, str], *, model_names: Collection[str]) -> Order:
     for name in parameters:
         _require("the parameter", name, _PARAMETERS)
     if "data" not in parameters:
         raise UserError("the parameter 'data' is required")
     if parameters.get("model"):
-        _require("the model", parameters["model"], model_names)
+        _require_model(parameters["model"], model_names)
     source = parameters.get("input") or "conllu"
-    if "tokenizer" in parameters:  # as in UDPipe, `input` counts only without a tokenizer
+    if (
+        parameters.get("tokenizer", _NONE) != _NONE
+    ):  # as in UDPipe, `input` counts only without a tokenizer
         source = f"tokenizer={parameters['tokenizer']}"
-    _options("tagger", parameters.get("tagger", ""), ())
-    job = Job(
+    source = re.sub("^generic_tokenizer(?==|$)", "tokenizer", source)
+    tagger, parser = (parameters.get(name, _NONE) for name in ("tagger", "parser"))
+    _options("tagger", tagger, (_NONE,))
+    order = Order(
         parameters["data"],
         input=_format("input", source, _INPUTS),
         output=_format("output", parameters.get("output") or "conllu", _OUTPUTS),
-        tag="tagger" in parameters,
-        parse="parser" in parameters,
-        keep_tree="keep_tree" in _options("parser", parameters.get("parser", ""), ("keep_tree",)),
+        tag=tagger != _NONE,
+        parse=parser != _NONE,
+        keep_tree="keep_tree" in _options("parser", parser, ("keep_tree", _NONE)),
+        names_model=bool(parameters.get("model")),
     )
-    if job.output == Format("plaintext"):
+    if order.output == Format("plaintext"):
         raise UserError("original spacing is not supported; use output=plaintext=normalized_spaces")
-    if job.keep_tree and (job.tag or job.input.name != "conllu"):
+    if order.keep_tree and (order.tag or order.input.name != "conllu"):
         raise UserError("parser=keep_tree is supported only for CoNLL-U input, without the tagger")
-    return job
+    return order
+
+
+def _require_model(name: str, names: Collection[str]) -> None:
+    """As in UDPipe, a name can be cut short at any hyphen. Its case doesn't matter."""
+    if not any(f"{known}-".casefold().startswith(f"{name}-".casefold()) for known in names):
+        _require("the model", name, names)
 
 
 def _format(role: str, value: str, formats: Mapping[str, Collection[str]]) -> Format:

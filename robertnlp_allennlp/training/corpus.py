@@ -1,6 +1,6 @@
 """The training sentences, and all that is learned from them before the network is."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,12 +9,12 @@ from robertnlp_allennlp.decoding.edge_labels import edge_inventory
 from robertnlp_allennlp.decoding.inventory import Inventory
 from robertnlp_allennlp.decoding.settings import overridden
 from robertnlp_allennlp.errors import error_at
-from robertnlp_allennlp.graphs.sentence import MOST_WORDS, ROOT, Sentence
-from robertnlp_allennlp.labels.lemmas import lemma_rule
+from robertnlp_allennlp.graphs.sentence import MOST_WORDS, Sentence
 from robertnlp_allennlp.labels.settings import LabelSettings
 from robertnlp_allennlp.model.style import Style
 from robertnlp_allennlp.segmentation.characters import UNKNOWN_CHARACTER
 from robertnlp_allennlp.segmentation.multiword import FIXED_EDITS, find_edits
+from robertnlp_allennlp.training.layers import find_layers, word_classes
 
 Treebanks = Mapping[str, Sequence[Sentence]]  # by the name of their style
 MOST_CLASSES = 2000
@@ -32,7 +32,7 @@ class Corpus:
     @classmethod
     def learn(cls, treebanks: Treebanks, settings: Mapping[str, Any]) -> "Corpus":
         sentences = [sentence for treebank in treebanks.values() for sentence in treebank]
-        require_graphs(sentences)
+        refuse_long_sentences(sentences)
         styles = [Style.learn(treebank, settings) for treebank in treebanks.values()]
         labels = {
             edge.label
@@ -40,8 +40,13 @@ class Corpus:
             for sentence in treebank
             for edge in own.target_edges(sentence)
         }
-        words = [word for sentence in sentences for word in sentence.words]
-        tagged = words if overridden(LabelSettings(), settings).morphology else []
+        columns: dict[str, list[str | None]] = defaultdict(list)
+        for sentence, own_layers in zip(sentences, find_layers(sentences), strict=True):
+            for word in sentence.words:
+                for column, name in word_classes(word, own_layers).items():
+                    columns[column].append(name)
+        if not overridden(LabelSettings(), settings).morphology:
+            columns.update(xpos=[], feats=[], lemma_rules=[])
         edits = (
             edit
             for sentence in sentences
@@ -49,15 +54,13 @@ class Corpus:
             for edit in find_edits(token.form, sentence.forms(token))
             if edit not in FIXED_EDITS
         )
-        relations = (word.deprel for word in words if word.head != ROOT and word.deprel != "root")
-        rules = (lemma_rule(word.form, word.lemma) for word in tagged if word.lemma)
         inventory = Inventory(
             **edge_inventory(labels),
-            relations=_classes(relations) or ("dep",),
-            upos=_classes(word.upos for word in words) or ("X",),
-            xpos=_classes(word.xpos or "_" for word in tagged),
-            feats=_classes(word.feats or "_" for word in tagged),
-            lemma_rules=_classes(rules, fewest=2),
+            relations=_classes(columns["relations"]) or ("dep",),
+            upos=_classes(columns["upos"]) or ("X",),
+            xpos=_classes(columns["xpos"]),
+            feats=_classes(columns["feats"]),
+            lemma_rules=_classes(columns["lemma_rules"], fewest=2),
             edits=FIXED_EDITS + _classes(edits, fewest=2, most=MOST_EDITS),
             characters=(UNKNOWN_CHARACTER, " ")
             + _classes((each for one in sentences for each in one.text if each != " "), fewest=2),
@@ -66,15 +69,8 @@ class Corpus:
         return cls(treebanks=treebanks, styles=styles, inventory=inventory)
 
 
-def require_graphs(sentences: Iterable[Sentence]) -> None:
+def refuse_long_sentences(sentences: Iterable[Sentence]) -> None:
     for sentence in sentences:
-        if not sentence.edges:
-            raise error_at(
-                sentence.origin,
-                "the sentence has no enhanced graph: its DEPS column is empty. To use its basic"
-                " tree instead, set dataset_reader.basic_trees to true (BASIC_TREES=1 in our"
-                " configurations)",
-            )
         if len(sentence.words) > MOST_WORDS:
             cause = f"the sentence has {len(sentence.words)} words, and the limit is {MOST_WORDS}"
             raise error_at(sentence.origin, cause)

@@ -12,8 +12,8 @@ from robertnlp_allennlp.decoding.scores import Floats, Integers
 from robertnlp_allennlp.graphs.relations import PATH_SEPARATOR
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.inference.inputs import InputBuilder, SplitSentence
-from robertnlp_allennlp.labels.lemmas import lemma_rule
 from robertnlp_allennlp.training.corpus import Corpus
+from robertnlp_allennlp.training.layers import Layers, find_layers, word_classes
 
 Arrays = dict[str, NDArray[Any]]
 IGNORED = -100  # a target that is missing, or too rare to have a class
@@ -26,6 +26,7 @@ class Example:
     edges: (edge, 3), as head, dependent and class.
     weights: (edge,), each edge's probability. The rest of a pair's belongs to no edge.
     paths: (path, 4), as head, dependent, stem and step.
+    has_graph: whether those three say anything. If not, no pair is taught that it has no edge.
     """
 
     sentence: Sentence
@@ -36,6 +37,7 @@ class Example:
     edges: Integers
     weights: Floats
     paths: Integers
+    has_graph: bool
 
 
 class ExampleMaker:
@@ -47,19 +49,18 @@ class ExampleMaker:
             for kind in (*WORD_TARGETS, "edges", "stems", "steps")
         }
 
-    def __call__(self, sentence: Sentence, style: int) -> Example:
-        relations, upos, xpos, feats, rules, classes, stems, steps = self._numbers.values()
-        words = [
-            (
-                IGNORED if word.head in (None, word.id) else word.head,
-                relations.get(word.deprel, IGNORED),
-                upos.get(word.upos, IGNORED),
-                xpos.get(word.xpos or "_", IGNORED),
-                feats.get(word.feats or "_", IGNORED),
-                rules.get(word.lemma and lemma_rule(word.form, word.lemma), IGNORED),
-            )
-            for word in sentence.words
-        ]
+    def __call__(self, sentences: Sequence[Sentence], style: int) -> list[Example]:
+        """The examples of sentences that have the style with this number."""
+        pairs = zip(sentences, find_layers(sentences), strict=True)
+        return [self._example(sentence, layers, style) for sentence, layers in pairs]
+
+    def _example(self, sentence: Sentence, layers: Layers, style: int) -> Example:
+        classes, stems, steps = (self._numbers[kind] for kind in ("edges", "stems", "steps"))
+        words = []
+        for word in sentence.words:
+            names = word_classes(word, layers)
+            numbers = (self._numbers[kind].get(names[kind], IGNORED) for kind in WORD_TARGETS)
+            words.append((IGNORED if word.head in (None, word.id) else word.head, *numbers))
         edges, paths = [], []
         for edge in self._corpus.styles[style].target_edges(sentence):
             if (name := edge_class(edge.label)) in classes:
@@ -78,14 +79,15 @@ class ExampleMaker:
             edges=np.array(edges, np.int64).reshape(-1, 3),
             weights=np.ones(len(edges), np.float32),
             paths=np.array(paths, np.int64).reshape(-1, 4),
+            has_graph=layers.graph,
         )
 
 
 def sentence_batch(
     examples: Sequence[Example], inputs: InputBuilder, masking: float, random: np.random.Generator
 ) -> tuple[Arrays, Arrays]:
-    """Inputs, with a share of the words masked, and targets. Edges and paths gain a first
-    column, their sentence.
+    """Inputs, with a share of the words masked, and targets. `graphs` lists the sentences
+    that have one. Edges and paths gain a first column, their sentence's place in that list.
     """
     mask = (inputs.wordpieces.special.mask,)
     sentences = [
@@ -98,12 +100,15 @@ def sentence_batch(
         for each in examples
     ]
 
+    has_graph = np.array([each.has_graph for each in examples])
+
     def joined(tables: list[Integers]) -> Integers:
-        rows = np.arange(len(tables)).repeat([len(table) for table in tables])
+        rows = (has_graph.cumsum() - 1).repeat([len(table) for table in tables])
         return np.column_stack([rows, np.concatenate(tables)])
 
     return inputs.for_sentences(sentences, [each.style for each in examples])._asdict(), {
         "words": np.concatenate([each.words for each in examples]),
+        "graphs": np.flatnonzero(has_graph),
         "edges": joined([each.edges for each in examples]),
         "weights": np.concatenate([each.weights for each in examples]),
         "paths": joined([each.paths for each in examples]),

@@ -30,13 +30,30 @@ def parser_loss(
     heads, nodes = targets["words"][:, 0], inputs["nodes"]
     scores = network.score_trees(**inputs)
     vectors, arcs = scores.pop("vectors"), scores.pop("arcs")
-    edges, paths = network.edge_logits(vectors, nodes)
     sentences, places = (nodes > 0).nonzero().T
     head_vectors = vectors.index_select(0, nodes[sentences, heads.clamp(min=0)])
     scores |= network.score_relations(torch.cat([head_vectors, vectors[1:]], 1))
 
-    # Cross entropy over all pairs: every pair pays for having no edge, and a pair with an edge
-    # then trades that for its label. Dense targets are never built.
+    loss = weights.tree * _cross_entropy(arcs[sentences, :, places], heads)
+    for column, logits in scores.items():
+        target = targets["words"][:, 1 + WORD_TARGETS.index(column)]
+        if column == "relations":  # of no use without the head that it belongs to
+            loss = loss + weights.tree * _cross_entropy(logits, target.where(heads >= 0, IGNORED))
+        else:
+            loss = loss + weights.tags * _cross_entropy(logits, target)
+    if len(targets["graphs"]):
+        loss = loss + _graph_loss(network, vectors, nodes[targets["graphs"]], targets, stems)
+    return loss
+
+
+def _graph_loss(
+    network: Network, vectors: Tensor, nodes: Tensor, targets: Tensors, stems: int
+) -> Tensor:
+    """Cross entropy over all pairs, without dense targets.
+
+    Every pair pays for having no edge, and a pair with an edge then trades that for its label.
+    """
+    edges, paths = network.edge_logits(vectors, nodes)
     log_probabilities = edges.log_softmax(-1)
     others = ~torch.eye(nodes.shape[1], dtype=torch.bool, device=nodes.device)
     pairs = (nodes >= 0)[:, :, None] & (nodes > 0)[:, None, :] & others
@@ -44,12 +61,6 @@ def parser_loss(
     no_edge = log_probabilities[..., NO_EDGE]
     gain = log_probabilities[sentence, head, dependent, label] - no_edge[sentence, head, dependent]
     loss = -(no_edge * pairs).sum() - (targets["weights"] * gain).sum()
-
-    loss = loss + weights.tree * _cross_entropy(arcs[sentences, :, places], heads)
-    for column, logits in scores.items():
-        weight = weights.tree if column == "relations" else weights.tags
-        target = targets["words"][:, 1 + WORD_TARGETS.index(column)]
-        loss = loss + weight * _cross_entropy(logits, target)
     if paths is not None:
         sentence, head, dependent, stem, step = targets["paths"].T
         path = paths[nodes[sentence, head], 0] + paths[nodes[sentence, dependent], 1]

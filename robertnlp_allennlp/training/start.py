@@ -8,11 +8,13 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from robertnlp_allennlp.decoding.inventory import TAG_COLUMNS, Inventory
+from robertnlp_allennlp.model.card import Source
 from robertnlp_allennlp.model.settings import EncoderShape
 from robertnlp_allennlp.model.stored import StoredModel
 from robertnlp_allennlp.model.wordpieces import Wordpieces
 from robertnlp_allennlp.network.network import Network
-from robertnlp_allennlp.network.pretrained import load_pretrained
+from robertnlp_allennlp.network.pretrained import load_pretrained, pretrained_wordpieces
+from robertnlp_allennlp.training.provenance import encoder_source, model_sources
 
 logger = logging.getLogger(__name__)
 
@@ -23,15 +25,17 @@ class Start:
     wordpieces: Wordpieces
     weights: dict[str, Tensor]
     inventory: Inventory
+    sources: list[Source]
 
     @classmethod
     def from_encoder(cls, name: str, layers: int | None) -> "Start":
         shape, weights = load_pretrained(name, layers)
         return cls(
             shape=shape,
-            wordpieces=Wordpieces.from_pretrained(name),
+            wordpieces=pretrained_wordpieces(name),
             weights={f"encoder.{key}": tensor for key, tensor in weights.items()},
             inventory=Inventory(),
+            sources=[encoder_source(name)],
         )
 
     @classmethod
@@ -43,6 +47,7 @@ class Start:
                 wordpieces=stored.wordpieces(),
                 weights=load_file(stored.weights("train on from it")),
                 inventory=stored.description.inventory,
+                sources=model_sources(stored.description.card),
             )
 
     def copy_into(self, network: Network, inventory: Inventory) -> None:

@@ -27,7 +27,7 @@ class StepSettings:
     passes: int = 1
 
 
-class Part(NamedTuple):
+class StepPart(NamedTuple):
     """One forward and backward pass. `weight` turns its summed loss into its share of the mean."""
 
     inputs: Arrays
@@ -89,14 +89,16 @@ class StepMaker:
             if len(batches[number])
         ]
 
-    def parts(self, step: Step, budget: Budget, *, rank: int, processes: int) -> Iterator[Part]:
+    def parts(self, step: Step, budget: Budget, *, rank: int, processes: int) -> Iterator[StepPart]:
         """This process's share of a step, in parts within the budget, and always at least one."""
         random = np.random.default_rng(step.seed)
         weight = processes / sum(len(each.pieces) for each in step.examples)
         passages = self._draw_passages(step.examples, random)[rank::processes]
         sizes = [self._inputs.passage_size(each.text) for each in passages]
         for batch, _ in plan_batches(sizes, [0] * len(sizes), budget):
-            yield Part(*passage_batch([passages[index] for index in batch], self._inputs), weight)
+            yield StepPart(
+                *passage_batch([passages[index] for index in batch], self._inputs), weight
+            )
 
         own = step.examples[rank::processes]
         if not own:
@@ -104,7 +106,7 @@ class StepMaker:
         sizes, lengths = [each.size for each in own], [len(each.pieces) for each in own]
         for batch, _ in plan_batches(sizes, lengths, budget):
             examples, masking = [own[index] for index in batch], self._settings.token_masking
-            yield Part(*sentence_batch(examples, self._inputs, masking, random), weight)
+            yield StepPart(*sentence_batch(examples, self._inputs, masking, random), weight)
 
     def _draw_passages(
         self, examples: list[Example], random: np.random.Generator

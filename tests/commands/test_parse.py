@@ -186,3 +186,11 @@ def test_ray_gives_the_same_files_though_a_worker_is_killed(parse, tiny_export, 
 def reads(process, path):
     folder = f"/proc/{process.pid}/fd"
     return any(os.path.realpath(f"{folder}/{name}") == str(path) for name in os.listdir(folder))
+
+
+@pytest.mark.parametrize("redirection", [">&-", "<&-", ">/dev/full"])
+def test_a_closed_or_full_standard_stream_gives_one_line(tiny_export, redirection):
+    command = [sys.executable, "-m", "robertnlp_allennlp", "parse", "--model", tiny_export]
+    shell = ["sh", "-c", f'exec "$@" {redirection}', "sh", *command]
+    result = subprocess.run(shell, input=FIRST, capture_output=True, text=True)
+    assert result.returncode == 1 and result.stderr.count("\n") == 1, result.stderr

@@ -1,13 +1,13 @@
 import gzip
-import threading
 from collections import Counter
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from statistics import mean
 
 import pytest
+from loopback import serving
 
 from robertnlp_allennlp.corpus.treebanks import LANGUAGES, raw_text, resolve
 from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.training.provenance import data_source
 
 GRAPH = "# sent_id = 1\n1\tRain\train\tNOUN\t_\t_\t0\troot\t0:root\t_\n\n"
 TREE = GRAPH.replace("0:root", "_")
@@ -29,26 +29,23 @@ def root(tmp_path, monkeypatch):
 
 @pytest.fixture
 def server(tmp_path, monkeypatch):
-    """A loopback stand-in for GitHub, which answers every request with its `status` and `body`."""
+    """A loopback stand-in for GitHub, whose next answers have its `faults`."""
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            server.requested.append(self.path)
-            self.send_response(server.status)
-            self.send_header("Content-Length", str(len(server.body) + server.missing_bytes))
-            self.end_headers()
-            self.wfile.write(server.body.encode())
+    def answer(path):
+        if "README" in path:
+            return b"License: CC0" if path.endswith(".txt") else (404, b"", {})
+        fault = server.faults.pop(0) if server.faults else {}
+        status, body = fault.get("status", 200), fault.get("body", GRAPH).encode()
+        return status, body, {"Content-Length": len(body) + fault.get("missing_bytes", 0)}
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        vars(server).update(requested=[], status=200, body=GRAPH, missing_bytes=0)
+    with serving(answer) as server:
+        server.faults = []
         monkeypatch.delenv("UD_ROOT", raising=False)
-        monkeypatch.setenv("ROBERTNLP_UD_URL", f"http://127.0.0.1:{server.server_port}/")
+        monkeypatch.setenv("ROBERTNLP_UD_URL", f"{server.url}/")
         monkeypatch.setattr("robertnlp_allennlp.files.downloads.FIRST_PAUSE", 0)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("ROBERTNLP_CACHE", str(tmp_path))
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
-        server.shutdown()
 
 
 def test_languages_agree_with_the_papers_tables():
@@ -103,12 +100,22 @@ def test_a_split_is_downloaded_once(server):
     (path,) = resolve("ud:Dutch-LassySmall/dev")
     assert path.read_text() == GRAPH
     assert resolve("ud:Dutch-LassySmall/dev") == [path]
-    assert server.requested == ["/UD_Dutch-LassySmall/r2.8/nl_lassysmall-ud-dev.conllu"]
+    data = [each for each in server.requested if "README" not in each]
+    assert data == ["/UD_Dutch-LassySmall/r2.8/nl_lassysmall-ud-dev.conllu"]
+    assert (data_source(path).release, data_source(path).licence) == ("2.8", "CC0")
+
+
+def test_a_download_is_tried_again(server):
+    server.faults = [{"status": 503}, {"missing_bytes": 9}]
+    assert resolve("ud:Tamil-TTB/dev")[0].read_text() == GRAPH and not server.faults
 
 
 def test_czech_training_data_comes_in_four_files(server):
     names = [path.name for path in resolve("ud:Czech-PDT/train")]
     assert names == [f"cs_pdt-ud-train-{part}.conllu" for part in "clmv"]
+    assert server.requested[0] == "/UD_Czech-PDTC/r2.8/cs_pdt-ud-train-c.conllu"
+    server.faults = [{"status": 404}]  # a mirror that has the release's own names
+    assert resolve("ud:Czech-PDT/dev") and server.requested[-1].startswith("/UD_Czech-PDT/")
 
 
 @pytest.mark.parametrize(
@@ -120,7 +127,7 @@ def test_czech_training_data_comes_in_four_files(server):
     ],
 )
 def test_a_failed_download_leaves_no_file(server, tmp_path, fault, message):
-    vars(server).update(fault)
+    server.faults = [fault] * 9
     with pytest.raises(UserError, match=message):
         resolve("ud:Arabic-PADT/train")
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
@@ -128,20 +135,20 @@ def test_a_failed_download_leaves_no_file(server, tmp_path, fault, message):
 
 def test_french_and_unknown_treebanks_are_refused_before_any_download(server):
     with pytest.raises(UserError, match="11234/1-3728"):
-        resolve("ud:French-Sequoia/train")
+        resolve("ud:French-Sequoia/train", need_deps=True)
     with pytest.raises(UserError, match="not one of the shared task's"):
         resolve("ud:German-GSD/train")
     assert not server.requested
-    assert resolve("ud:French-Sequoia/train", need_deps=False)[0].exists()
+    assert resolve("ud:French-Sequoia/train")[0].exists()
 
 
 def test_french_under_ud_root_needs_its_deps(root):
     train = write(root / "UD_French-Sequoia", "fr_sequoia-ud-train.conllu", text=TREE)
     dev = write(root / "UD_French-Sequoia", "fr_sequoia-ud-dev.conllu")
     with pytest.raises(UserError, match="11234/1-3728"):
-        resolve("ud:French-Sequoia/train")
-    assert resolve("ud:French-Sequoia/train", need_deps=False) == train
-    assert resolve("ud:French-Sequoia/dev") == dev
+        resolve("ud:French-Sequoia/train", need_deps=True)
+    assert resolve("ud:French-Sequoia/train") == train
+    assert resolve("ud:French-Sequoia/dev", need_deps=True) == dev
 
 
 def test_raw_text_is_read_or_rebuilt(tmp_path):
@@ -157,7 +164,7 @@ def test_downloads_are_named_as_in_a_release(ud_root, server):
     present = [path for path in present if path.parent.name in known]
     assert present
     for path in present:
-        assert resolve(f"ud:{path.parent.name}/dev", need_deps=False)[0].name == path.name
+        assert resolve(f"ud:{path.parent.name}/dev")[0].name == path.name
 
 
 @pytest.mark.parametrize("treebank", ["Tamil-TTB", "English-GUM"])

@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import softmax
 
 from robertnlp_allennlp import Parser
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.inference.ensemble import Ensemble
 from robertnlp_allennlp.inference.model import Unscored
+from robertnlp_allennlp.inference.segmenter import ModelSegmenter
 
 WORDS = ["The", "ferry", "left", "at", "noon", "."]
 
@@ -57,3 +59,27 @@ def test_an_ensemble_file_mixes_kinds_moves_and_has_its_own_transducer(
     (sentence,) = parser("The ferry left the harbour at dawn.")
     assert parser.name == "custom+custom"
     assert "obl:upon" in [edge.label for edge in sentence.edges]
+
+
+def test_trees_and_boundaries_are_pooled(tiny_export, fixtures):
+    paths = [tiny_export, fixtures / "format-1" / "export.tar.gz"]
+    ensemble, words = Parser.load(paths).pipeline.scorer, WORDS[::-1]
+    pooled, *own = (
+        each.read([Unscored(words, "default")]) for each in (ensemble, *ensemble.members)
+    )
+    pairs = np.array([0, 1, 2]), np.array([3, 4, 5])
+    for probabilities in (
+        lambda reading: np.exp(reading.trees[0].arcs[:, 1:]),
+        lambda reading: softmax(reading.trees[0].upos, 1),
+        lambda reading: softmax(reading.relations(0, *pairs), 1),
+    ):
+        first, second = map(probabilities, own)
+        assert abs(first - second).max() > 1e-3
+        np.testing.assert_allclose(probabilities(pooled), (first + second) / 2, atol=1e-5)
+
+    def endings(scorer):
+        ((tokens,),) = ModelSegmenter(scorer, "default").segment(["The ferry left"])
+        return np.array([token.ending for token in tokens])
+
+    first, second = map(endings, ensemble.members)
+    np.testing.assert_allclose(endings(ensemble), (first + second) / 2, atol=1e-4)

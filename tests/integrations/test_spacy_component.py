@@ -14,6 +14,7 @@ from robertnlp_allennlp.integrations import spacy_graphs
 
 # Importing the entry point registers the factory, also where the package isn't installed.
 from robertnlp_allennlp.integrations.spacy_component import make_component  # noqa: F401
+from robertnlp_allennlp.parsing.pipeline import Pipeline
 
 TEXTS = ["Mira and Tom carried the boxes. We don't sell maps.", "", " \n ", "Is the water cold?"]
 
@@ -80,18 +81,40 @@ def test_a_doc_without_boundaries_is_split_by_the_model(nlp, parser):
 def test_pipe_parses_a_batch_in_one_call(nlp, monkeypatch):
     expected = [plain(nlp(text)._.enhanced_edges) for text in TEXTS]
     assert expected[0] and expected[1] == expected[2] == []
-    calls, parse = [], Parser.parse_sentences
-    monkeypatch.setattr(Parser, "parse_sentences", lambda *given: calls.append(1) or parse(*given))
+    calls, parse = [], Pipeline.parse
+    monkeypatch.setattr(
+        Pipeline, "parse", lambda *given, **named: calls.append(parse(*given, **named))
+    )
     docs = nlp.pipe(TEXTS * 4, batch_size=8)
     assert [plain(doc._.enhanced_edges) for doc in docs] == expected * 4
     assert len(calls) == 2
 
 
-def test_a_sentence_that_is_too_long_has_no_edges_and_is_named(nlp, caplog):
+def test_a_sentence_that_is_too_long_has_no_edges_and_is_named(nlp):
     starts = [True] + [False] * 999 + [True]
-    doc = nlp(Doc(nlp.vocab, ["a"] * 1001, sent_starts=starts))
+    with pytest.warns(UserWarning, match="1000 words"):
+        doc = nlp(Doc(nlp.vocab, ["a"] * 1001, sent_starts=starts))
     assert plain(doc._.enhanced_edges) == [(-1, 1000, "root")]
-    assert "1000 words" in caplog.text
+
+
+def test_a_foreign_doc_stops_no_other_and_goes_to_the_error_handler():
+    nlp, texts = spacy.blank("en"), ["We left.", "Der Hund schläft im Garten.", "They stayed."]
+    nlp.add_pipe("robertnlp")
+    with pytest.warns(UserWarning, match="Der Hund.*covers German"):
+        docs = list(nlp.pipe(texts))
+    assert [(bool(doc._.enhanced_edges), len(doc._.enhanced_problems)) for doc in docs] == [
+        (True, 0),
+        (False, 1),
+        (True, 0),
+    ]
+    with pytest.raises(ValueError, match="covers German"):
+        nlp(texts[1])
+    handled = []
+    nlp.set_error_handler(
+        lambda name, _, docs, error: handled.append((name, docs[0].text, error.language))
+    )
+    assert [doc.text for doc in nlp.pipe(texts)] == texts[::2]
+    assert handled == [("robertnlp", texts[1], "de")]
 
 
 @pytest.fixture

@@ -93,3 +93,35 @@ def test_parsing_imports_no_more_than_it_needs(model, unwanted, request, fixture
     printed = subprocess.check_output([sys.executable, "-c", code, *arguments], text=True)
     assert "0:root" in printed
     assert not set(unwanted.split()) & set(printed.splitlines()[-1].split())
+
+
+def test_an_archive_that_fails_its_crc_is_refused(fixtures, tmp_path):
+    """Format 1 has no checksums of its own."""
+    content = bytearray((fixtures / "format-1" / "export.tar.gz").read_bytes())
+    content[-6] ^= 1
+    (tmp_path / "bad.tar.gz").write_bytes(content)
+    with pytest.raises(UserError, match="damaged or cut short"):
+        Parser.load(tmp_path / "bad.tar.gz")
+
+
+@pytest.mark.parametrize("name", ["weights.bin", "trees.onnx", "styles/0/lemmas.json"])
+def test_a_file_that_fails_its_checksum_is_named(tiny_export, tmp_path, name):
+    path = shutil.copytree(tiny_export, tmp_path / "model") / name
+    path.write_bytes(path.read_bytes()[:-8] + b"\xff" * 8)
+    with pytest.raises(UserError, match=f"{name} fails its checksum"):
+        Parser.load(tmp_path / "model")
+    path.unlink()
+    with pytest.raises(UserError, match=f"{name} is missing"):
+        Parser.load(tmp_path / "model")
+
+
+@pytest.mark.parametrize("name", ["weights.bin", "model.json", "styles/0/lemmas.json"])
+def test_a_damaged_cache_is_rebuilt(fixtures, tmp_path, monkeypatch, name):
+    monkeypatch.setenv("ROBERTNLP_CACHE", str(tmp_path))
+    archive = fixtures / "format-1" / "export.tar.gz"
+    expected = Parser.load(archive).parse_words(WORDS)
+    (path,) = tmp_path.glob(f"archives/*/{name}")
+    path.write_bytes(bytes(path.stat().st_size))
+    assert Parser.load(archive).parse_words(WORDS) == expected
+    path.unlink()
+    assert Parser.load(archive).parse_words(WORDS) == expected

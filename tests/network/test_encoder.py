@@ -6,16 +6,15 @@ from tiny_encoder import WINDOW
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.inference.inputs import InputBuilder
 from robertnlp_allennlp.model.settings import NetworkSettings
-from robertnlp_allennlp.model.wordpieces import Wordpieces
 from robertnlp_allennlp.network.encoder import Encoder
-from robertnlp_allennlp.network.pretrained import load_pretrained
+from robertnlp_allennlp.network.pretrained import load_pretrained, pretrained_wordpieces
 
 SIZES = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "vocab_size": 400}
 
 
 @pytest.fixture(scope="module")
 def builder(tiny_encoder):
-    return InputBuilder(Wordpieces.from_pretrained(tiny_encoder), window=WINDOW, characters=[])
+    return InputBuilder(pretrained_wordpieces(tiny_encoder), window=WINDOW, characters=[])
 
 
 @pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta", "camembert"])
@@ -78,7 +77,7 @@ def test_capitals_are_marked_only_where_the_vocabulary_loses_them(builder, tmp_p
     names = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "us", "mc", "##coy"]
     vocabulary = {name: number for number, name in enumerate(names)}
     transformers.BertTokenizer(vocab=vocabulary).save_pretrained(tmp_path)
-    uncased = InputBuilder(Wordpieces.from_pretrained(tmp_path), window=WINDOW, characters=[])
+    uncased = InputBuilder(pretrained_wordpieces(tmp_path), window=WINDOW, characters=[])
     words = ["The", "THE", "us", "mcCoy", "Zebra"]
     for inputs in (
         uncased.for_sentences([uncased.split(words)], [0]),

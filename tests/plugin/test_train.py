@@ -6,21 +6,24 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
+import torch
 from allennlp.commands.train import TrainModel
 from allennlp.common.util import import_module_and_submodules, prepare_environment
 from allennlp.models.archival import load_archive
 from tiny_encoder import MEMORIZE
 
-from robertnlp_allennlp import Parser, UserError
+from robertnlp_allennlp import Document, Parser, UserError
 from robertnlp_allennlp.corpus.treebanks import LANGUAGES
 from robertnlp_allennlp.decoding.settings import DecoderSettings, overridden
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.scoring import score
 from robertnlp_allennlp.model.stored import StoredModel
 from robertnlp_allennlp.plugin.train_command import read_config
+from robertnlp_allennlp.plugin.trainer import EnhancedUDTrainer
 
 import_module_and_submodules("robertnlp_allennlp.plugin")
 CONFIGS = Path(__file__).parents[2] / "training_configs"
@@ -70,7 +73,7 @@ def test_every_configuration_trains(config, train_here, fixtures, tiny_export, t
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
             "robertnlp_allennlp.plugin.dataset_reader.resolve",
-            lambda source, need_deps: [fixtures / f"{Path(source).stem}.conllu"],
+            lambda source: [fixtures / f"{Path(source).stem}.conllu"],
         )
         train_here(config, overrides, **variables)
     assert 0 < metrics(tmp_path)["training_loss"] < 1000
@@ -115,6 +118,62 @@ def test_reduced_precision_learns(train_here, tmp_path, precision):
     train_here(CUSTOM, MEMORIZE | {"model.precision": precision}, EPOCHS=3)
     losses = [metrics(tmp_path, f"metrics_epoch_{epoch}.json")["training_loss"] for epoch in (0, 2)]
     assert losses[1] < 0.7 * losses[0]
+
+
+def test_accumulated_steps_have_the_same_gradient_in_any_precision(train_here, monkeypatch):
+    norms, rescale = [], EnhancedUDTrainer.rescale_gradients
+    monkeypatch.setattr(
+        EnhancedUDTrainer, "rescale_gradients", lambda self: norms.append(rescale(self))
+    )
+    monkeypatch.setattr(torch.amp, "GradScaler", partial(torch.amp.GradScaler, init_scale=16))
+    keys = MEMORIZE | {"data_loader.batches_per_epoch": 3}
+    for precision, steps in (("fp32", 3), ("fp16", 3), ("fp32", 5)):  # the last group is short
+        train_here(
+            CUSTOM,
+            keys | {"model.precision": precision, "trainer.num_gradient_accumulation_steps": steps},
+        )
+    assert norms == pytest.approx([norms[0]] * 3, rel=0.02)
+
+
+def test_a_plain_dev_file_is_refused_where_there_are_several_styles(train_here, tiny_variables):
+    with pytest.raises(UserError, match="validation_data_path must say"):
+        train_here(CUSTOM, {"train_data_path": dict.fromkeys("ab", tiny_variables["TRAIN"])})
+
+
+def test_a_style_masks_what_its_treebank_lacks_and_a_batch_may_mix_styles(
+    train_here, fixtures, tmp_path
+):
+    """After one step, the network has no idea which tags belong to which style."""
+    text, paths = (fixtures / "train.conllu").read_text(), {}
+    other = re.sub(r"(?m)^((?:[^\t\n]*\t){4})[^\t]*", r"\1_", re.sub(r"\bnsubj\b", "csubj", text))
+    for name, code, content in ("A", "en", text), ("B", "sv", other.replace("NOUN", "X")):
+        (folder := tmp_path / "ud-2.16" / f"UD_{name}").mkdir(parents=True)
+        (folder / "README.md").write_text("Genre: news\nLicense: CC BY 4.0\n")
+        paths[name] = str(folder / f"{code}_tiny-ud-train.conllu")
+        Path(paths[name]).write_text(content)
+    keys = {
+        "train_data_path": paths,
+        "validation_data_path": paths,
+        "data_loader.batches_per_epoch": 1,
+    }
+    train_here(CUSTOM, keys | {"model.version": "3.1"})
+
+    gold = list(read_conllu(paths["A"]))
+    parser = Parser.load(tmp_path)
+    first, second = parser.parse_documents(Document(sentences=gold, style=name) for name in paths)
+    assert (first.language, second.language) == ("en", "sv")
+    for result, lacks in (first, {"X", "csubj"}), (second, {"NOUN", "nsubj"}):
+        words = [word for sentence in result.sentences for word in sentence.words]
+        labels = {edge.label for sentence in result.sentences for edge in sentence.edges}
+        assert not lacks & {
+            *labels,
+            *(word.upos for word in words),
+            *(word.deprel for word in words),
+        }
+        assert {bool(word.xpos) for word in words} == {result is first}
+    card = StoredModel(tmp_path).description.card
+    assert (card.version, card.sources[1].name, card.sources[1].release) == ("3.1", "UD B", "2.16")
+    assert card.sources[1].licence == "CC BY 4.0" and card.dev_scores.keys() == {"A", "B"}
 
 
 def test_the_decoder_is_tuned_on_dev_unless_its_numbers_are_given(train_here, fixtures, tmp_path):
@@ -168,7 +227,7 @@ def test_the_documented_command_reads_ud_root_and_saves_to_runs(
     allennlp, tiny_encoder, fixtures, tmp_path
 ):
     (treebank := tmp_path / "UD_Arabic-PADT").mkdir()
-    command = ["train", CONFIGS / "ar.jsonnet", "--include-package", "robertnlp_allennlp"]
+    command = ["train", "training_configs/ar.jsonnet", "--include-package", "robertnlp_allennlp"]
     variables = {"UD_ROOT": str(tmp_path), "ENCODER": str(tiny_encoder), "EPOCHS": "1"}
     for split in ("train", "dev"):
         text = (fixtures / f"{split}.conllu").read_text()

@@ -14,11 +14,10 @@ print("Importing, with no line end", end="")
 
 class Pipeline:
     def __init__(self, lang, cache_dir, gpu, embedding):
-        if lang == "tamil":
-            raise ConnectionError("the server\nis down")
         folder = Path(cache_dir, embedding, lang)
-        folder.mkdir(exist_ok=True)
-        (folder / f"{lang}.downloaded").touch()
+        if not (folder / f"{lang}.downloaded").exists():
+            raise ConnectionError("the server\nis down")
+        assert (folder / f"{lang}.tokenizer.mdl").read_text() == "weights"
         self.facts = {
             "PID": ["pid", str(os.getpid())],
             "SETTINGS": [lang, embedding, str(gpu), str(Path(embedding).is_dir())],

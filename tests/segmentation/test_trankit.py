@@ -1,18 +1,23 @@
 """The protocol, the repairs and the errors, against a fake `trankit` in a bare environment."""
 
+import io
+import multiprocessing
 import os
+import re
 import select
 import shutil
 import signal
 import subprocess
 import sys
 import venv
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from loopback import serving
 from segmentation.trankit_contract import assert_contract, passages
 
 from robertnlp_allennlp.commands.setup_trankit import set_up
@@ -32,7 +37,24 @@ def bare_python(folder):
 
 
 @pytest.fixture(scope="module")
-def settings(tmp_path_factory):
+def hub():
+    """Has the French pipelines, where Trankit's makers keep them."""
+    pipeline = io.BytesIO()
+    with zipfile.ZipFile(pipeline, "w") as archive:
+        archive.writestr("french.tokenizer.mdl", "weights")
+    wanted = r"/uonlp/trankit/resolve/main/models/v1.0.0/xlm-roberta-(base|large)/french.zip"
+    with (
+        serving(
+            lambda path: pipeline.getvalue() if re.fullmatch(wanted, path) else (404, b"", {})
+        ) as server,
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        patch.setenv("HF_ENDPOINT", server.url)
+        yield server
+
+
+@pytest.fixture(scope="module")
+def settings(tmp_path_factory, hub):
     folder = tmp_path_factory.mktemp("a fake; trankit")
     python = bare_python(folder)
     [packages] = folder.glob("lib/*/site-packages")
@@ -162,12 +184,20 @@ def test_the_cache_is_taken_for_the_encoder_only_if_it_holds_one(
         ({"language": "fr"}, "no language 'fr'; choose from french, tamil"),
         ({"embedding": "bert"}, "no embedding 'bert'"),
         ({"language": "customized-mwt"}, "customized-mwt.downloaded is missing"),
-        ({"language": "tamil"}, "could not download .*tamil.* the server is down"),
+        ({"language": "tamil"}, "could not download .*tamil.zip .HTTP status 404"),
     ],
 )
 def test_a_bad_setup_is_one_line(settings, changes, cause):
     with pytest.raises(UserError, match=f"^.*{cause}.*$"):
         TrankitSegmenter(**settings | changes)
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_another_process_gets_a_worker_of_its_own(segmenter, method):
+    own = ask(segmenter, "PID")
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        (((token,),),) = pool.apply(segmenter.segment, [["PID"]])
+    assert token.words != own == ask(segmenter, "PID")
 
 
 def test_missing_trankit_names_the_setup_command(settings, tmp_path):

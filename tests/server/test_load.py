@@ -6,6 +6,7 @@ import time
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,6 +17,9 @@ import uvicorn
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.server.app import create_app
 from robertnlp_allennlp.server.batching import Batcher, QueueFull
+from robertnlp_allennlp.server.connections import TimedProtocol
+from robertnlp_allennlp.server.processing import SLICE, process
+from robertnlp_allennlp.server.protocol import Order
 
 EVERYTHING = {"tokenizer": "", "tagger": "", "parser": ""}
 
@@ -75,21 +79,26 @@ class HeldParser:
     def __getattr__(self, name):
         return getattr(self.parser, name)
 
-    def segment(self, texts, **options):
+    def stream(self, documents, **options):
+        documents = [replace(each, text=each.text and list(each.text)) for each in documents]
+        texts = ["".join(block.raw for block in each.text or ()) for each in documents]
         self.batches.append(texts)
         self.entered.set()
         self.released.wait(60)
         if "crash" in texts:
             raise RuntimeError("a fault in the parser")
-        return self.parser.segment(texts, **options)
+        return self.parser.stream(documents, **options)
 
 
 @pytest.fixture
-def busy(parser):
+def busy(parser, monkeypatch):
     """A server with room for four, at work on a first request."""
     held = HeldParser(parser)
     app = create_app(held, max_waiting=4)
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
+    monkeypatch.setattr("robertnlp_allennlp.server.connections.CHECK_SECONDS", 0.3)
+    server = uvicorn.Server(
+        uvicorn.Config(app, http=TimedProtocol, log_config=None, timeout_graceful_shutdown=1)
+    )
     with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(8) as clients:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         clients.submit(server.run, [listener])
@@ -150,6 +159,7 @@ def test_batches_keep_to_their_size_and_order_and_a_fault_stays_with_its_item():
         entered.set()
         released.wait(60)
         batches.append(numbers)
+        yield from ()
         return [1 / number for number in numbers]
 
     batcher = Batcher(invert, size=abs, batch_size=10, max_waiting=6)
@@ -162,4 +172,51 @@ def test_batches_keep_to_their_size_and_order_and_a_fault_stays_with_its_item():
     batcher.close()
     assert isinstance(futures.pop(0).exception(60), ZeroDivisionError)
     assert all(future.result(60) == 1 / number for number, future in futures.items())
-    assert batches[:4] == [[1], [4, 5], [20], [2, 0, 8]]
+    assert batches[:4] == [[1], [4, 5, 0], [4], [5, 0]]
+
+
+def test_large_items_take_turns_let_small_ones_pass_and_stop_when_cancelled():
+    slices, allowed, taken = [], threading.Semaphore(0), threading.Semaphore(0)
+
+    def work(sizes):
+        for _ in range(sizes[0] // 10):
+            allowed.acquire()
+            slices.append(sizes[0])
+            taken.release()
+            yield
+        return sizes
+
+    def run(count):
+        allowed.release(count)
+        assert all(taken.acquire(timeout=60) for _ in range(count))
+        return set(slices[-count:])
+
+    batcher = Batcher(work, size=abs, batch_size=10, max_waiting=9)
+    first, second, third = map(batcher.submit, (9000, 9001, 9002))
+    assert run(20) == {9000, 9001}  # the third waits, which bounds the memory
+    small, medium = batcher.submit(5), batcher.submit(30)
+    run(20)
+    assert (small.result(60), medium.result(60)) == (5, 30)
+    first.cancel()
+    run(3)
+    assert run(20) == {9001, 9002}
+    second.cancel(), third.cancel(), allowed.release(), batcher.close()
+
+
+def test_a_large_request_is_parsed_in_slices_to_the_same_answer(parser):
+    text = "The ferry left the harbour at dawn.\n\n" * 700
+    work, slices = process(parser, [Order(text)]), 0
+    with pytest.raises(StopIteration) as finished:
+        while next(work) is None:
+            slices += 1
+    assert slices == len(text) // SLICE
+    assert "".join(each.to_conllu() for each in finished.value.value[0]) == answer(parser, text)
+
+
+@pytest.mark.parametrize("sent", [b"", b"POST /process HTTP/1.1\r\nhost"])
+def test_idle_connections_are_closed_but_a_slow_answer_is_waited_for(busy, sent):
+    with socket.create_connection(("127.0.0.1", int(busy.url.rpartition(":")[2])), 30) as idle:
+        idle.sendall(sent)
+        assert idle.recv(1) == b""
+    busy.held.released.set()
+    assert busy.first.result(60).status_code == 200

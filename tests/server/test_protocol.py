@@ -3,11 +3,14 @@ import sys
 
 import pytest
 import requests
+from fastapi.testclient import TestClient
 from udapi.core.document import Document
 from udapi.core.root import Root
 from udapi.tool.udpipeonline import UDPipeOnline
 
+from robertnlp_allennlp import Parser
 from robertnlp_allennlp.graphs.conllu_format import parse_conllu
+from robertnlp_allennlp.server.app import create_app
 
 TEXT = "Mira and Tom carried the boxes. The boat won't start.\n\nThe fish café is small but busy."
 EVERYTHING = {"tokenizer": "", "tagger": "", "parser": ""}
@@ -43,11 +46,30 @@ def test_every_way_of_asking_gives_the_parsers_own_answer(server, parser, valida
     assert responses[0].json()["model"] == parser.name
 
 
+def test_none_leaves_a_step_out(server):
+    assert process(server, TEXT, tokenizer="", tagger="none", parser="none") == process(
+        server, TEXT, tokenizer=""
+    )
+
+
+def test_a_model_is_named_by_any_prefix_and_is_then_believed():
+    client, german = TestClient(create_app(Parser.load())), {"data": "Der Hund schläft im Garten."}
+    refused = client.post("/process", data=german | EVERYTHING)
+    assert (
+        refused.status_code == 400 and "data, line 1" in refused.text and "German" in refused.text
+    )
+    for name in ("english", "English-EWT", "english-ewt", "en"):
+        assert (
+            client.post("/process", data=german | EVERYTHING | {"model": name}).status_code == 200
+        )
+
+
 def test_udapi_gets_enhanced_graphs(server, parser):
     client = UDPipeOnline(parser.name, server.url)
     assert client.list_models() == [parser.name, "english"]
     expected = parser(TEXT)
-    assert client.segment_text(TEXT) == [sentence.text for sentence in expected]
+    *first, last = (sentence.text for sentence in expected)
+    assert client.segment_text(TEXT) == [*first, "", last]  # a blank line between paragraphs
     root = Root()
     root.text = TEXT
     trees = client.tokenize_tag_parse_tree(root, resegment=True)
@@ -99,6 +121,8 @@ def test_only_the_columns_that_were_asked_for_change(server, parser, fixtures):
         ("a  b\xa0c\r\n\r\nd", "horizontal", "vertical", "a\nb c\n\nd\n\n"),
         ("a b\nc\n\nd", "horizontal", "horizontal=paragraphs", "a b\nc\n\nd\n"),
         ("a\tX\nb c\n\n\n#", "vertical", "horizontal", "a b\xa0c\n#\n"),
+        ("a b\nc\n\nd", "horizontal", "plaintext=normalized_spaces", "a b\nc\n\nd\n"),
+        ("Take honey.", "generic_tokenizer=presegmented", "horizontal", "Take honey .\n"),
         (" \n", "tokenizer", "conllu", ""),
     ],
 )
@@ -115,7 +139,7 @@ def test_formats(server, data, source, output, expected):
         ({"data": {"data": "a", "tokenizer": "joint_with_parsing"}}, "is not supported"),
         ({"data": {"data": "a", "parser": "beam_search=5"}}, "'beam_search=5' is not supported"),
         ({"data": {"data": "a", "tagger": "x"}}, "tagger option 'x' is not supported"),
-        ({"data": {"data": "a", "input": "generic_tokenizer"}}, "is not supported"),
+        ({"data": {"data": "a", "model": "engl"}}, "model 'engl' is not supported"),
         ({"data": {"data": "a", "output": "matxin"}}, "'matxin' is not supported"),
         ({"data": {"data": "a", "output": "conllu=v1"}}, "'v1' is not supported"),
         ({"data": {"data": "a", "output": "plaintext"}}, "spacing is not supported"),

@@ -7,13 +7,15 @@ import torch
 from allennlp.data import Vocabulary
 
 from robertnlp_allennlp import Parser
+from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.inference.batching import Budget
 from robertnlp_allennlp.inference.model import Unscored
 from robertnlp_allennlp.inference.torch_backend import to_tensors
 from robertnlp_allennlp.network.network import Network
+from robertnlp_allennlp.plugin.data_loader import Teaching
 from robertnlp_allennlp.plugin.model import EnhancedUDModel
-from robertnlp_allennlp.training.distillation import soften
+from robertnlp_allennlp.training.distillation import Teacher
 from robertnlp_allennlp.training.examples import ExampleMaker, sentence_batch
 from robertnlp_allennlp.training.loss import LossWeights, parser_loss
 from robertnlp_allennlp.training.start import Start
@@ -43,7 +45,7 @@ def model(tiny_archive, fixtures):
 def examples(model):
     make = ExampleMaker(model.corpus, model.inputs)
     treebanks = enumerate(model.corpus.treebanks.values())
-    return [make(sentence, style) for style, treebank in treebanks for sentence in treebank]
+    return [example for style, treebank in treebanks for example in make(treebank, style)]
 
 
 def edge_logits(network, inputs):
@@ -109,11 +111,68 @@ def test_token_masking_masks_its_share_of_whole_words(model, examples):
     assert masked.mean() == pytest.approx(0.15, abs=0.03)
 
 
+def gradients(model, sentences):
+    examples = ExampleMaker(model.corpus, model.inputs)(sentences, 0)
+    arrays = sentence_batch(examples, model.inputs, 0.0, np.random.default_rng(0))
+    stems = len(model.corpus.inventory.stems)
+    model.zero_grad()
+    parser_loss(
+        model.network, *(to_tensors(each, CPU) for each in arrays), LossWeights(), stems
+    ).backward()
+    found = model.network.named_parameters()
+    return {
+        name: each.grad.clone() for name, each in found if each.grad is not None and each.grad.any()
+    }
+
+
+@pytest.mark.parametrize(
+    ("columns", "silent"),
+    [
+        ([], "edges."),
+        (["xpos"], "taggers.xpos."),
+        (["feats"], "taggers.feats."),
+        (["lemma"], "taggers.lemma_rules."),
+        (["head", "deprel"], "relations."),
+    ],
+)
+def test_a_missing_layer_adds_nothing_to_the_loss(model, fixtures, columns, silent):
+    whole, other = list(read_conllu(fixtures / "dev.conllu"))[1:3]
+    words = [replace(word, **dict.fromkeys(columns)) for word in other.words]
+    lacking = replace(other, words=words, edges=other.edges if columns else [], origin=None)
+    assert not any(name.startswith(silent) for name in gradients(model, [lacking]))
+    alone, together = gradients(model, [whole]), gradients(model, [lacking, whole])
+    assert any(name.startswith(silent) for name in alone)
+    for name in (name for name in alone if name.startswith(silent)):
+        torch.testing.assert_close(together[name], alone[name], atol=1e-4, rtol=1e-3)
+
+
+def test_a_teachers_labels_are_made_once_and_have_a_style(
+    model, tiny_export, tmp_path, monkeypatch
+):
+    (tmp_path / "more.txt").write_text("The boat left at noon.")
+    make, inventory = ExampleMaker(model.corpus, model.inputs), model.corpus.inventory
+
+    def taught(**keys):
+        examples = make(model.corpus.treebanks["train"], 0)
+        Teaching([str(tiny_export)], [str(tmp_path / "more.txt")], **keys).teach(
+            examples, make, inventory
+        )
+        return examples
+
+    *own, added = taught(student_style="dev")
+    assert (added.style, added.sentence.text) == (1, "The boat left at noon.")
+    assert all((each.weights == 1).all() for each in own) and (added.weights < 1).any()
+    with pytest.raises(UserError, match="student_style.*train, dev"):
+        taught()
+    monkeypatch.setattr(Parser, "load", lambda *_, **__: pytest.fail("the teacher was loaded"))
+    np.testing.assert_array_equal(taught(student_style="dev")[-1].weights, added.weights)
+
+
 def test_soft_targets_are_the_teachers_probabilities_by_name(model, examples, tiny_archive):
     teacher, labels = Parser.load(tiny_archive).pipeline.scorer, model.corpus.inventory.edges[::-1]
     labels = (labels[-1], *labels[:-1])
     example = examples[-1]
-    soften([example], teacher, "default", labels, weight=1.0)
+    Teacher(tiny_archive).soften([example], labels, weight=1.0)
     (expected,) = teacher.read([Unscored(example.sentence.forms(), "default")]).edge_table()[0]
     soft = [
         (*edge, weight)

@@ -1,0 +1,39 @@
+"""What can go wrong around checkpoints gives one line, and loses nothing."""
+
+import os
+import resource
+import subprocess
+import sys
+from pathlib import Path
+
+CUSTOM = Path(__file__).parents[2] / "training_configs" / "custom.jsonnet"
+
+
+def test_a_run_whose_data_has_changed_is_not_recovered(allennlp, tiny_variables, tmp_path):
+    text, train = Path(tiny_variables["TRAIN"]).read_text(), tmp_path / "train.conllu"
+    train.write_text(text)
+    command, variables = (
+        ["train", CUSTOM, "-s", tmp_path / "run"],
+        tiny_variables | {"TRAIN": str(train)},
+    )
+    allennlp(*command, env=variables)
+    archive = (tmp_path / "run" / "model.tar.gz").read_bytes()
+    # The first has other classes. The second has as many, under other names.
+    for changed in (text.partition("\n\n")[0], text.replace("\tDT\t", "\tZZ\t")):
+        train.write_text(changed)
+        result = allennlp(*command, "--recover", env=variables, check=False)
+        assert result.returncode == 1 and "its training data has changed" in result.stderr
+        assert (tmp_path / "run" / "model.tar.gz").read_bytes() == archive
+
+
+def test_a_checkpoint_that_finds_no_room_gives_one_line(tiny_variables, tmp_path):
+    result = subprocess.run(
+        [sys.executable, "-m", "robertnlp_allennlp.plugin.cli", "train", CUSTOM, "-s", tmp_path],
+        env=os.environ | tiny_variables,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000,) * 2),
+    )
+    assert result.returncode == 1 and "Traceback" not in result.stderr, result.stderr
+    assert result.stderr.endswith(f"can't write in {tmp_path}: file too large\n")
+    assert not list(tmp_path.glob(".partial*")) and not list(tmp_path.glob("*.th"))
