@@ -15,6 +15,7 @@ from robertnlp_allennlp.graphs.relations import PATH_SEPARATOR
 # its `stem` (`conj:[cc]` in `conj:[cc]>nsubj`) and its last `step` (`nsubj`).
 FIXED_CLASSES = ("<none>", "root", "<path>")
 NO_EDGE, ROOT_EDGE, PATH = range(len(FIXED_CLASSES))
+_HEADS_AT_ONCE = 64
 
 
 def edge_class(label: str) -> str:
@@ -68,12 +69,12 @@ def best_edges(
     if not allowed[:, first:].all():
         factors = np.where(allowed, np.float32(1), np.float32(-1))[:, None, None, :]
         probabilities *= arrays.asarray(factors, device=probabilities.device)
-    from_root = probabilities[..., :1, :, ROOT_EDGE : PATH + paths]
-    from_words = probabilities[..., 1:, :, first:]
-    label = [from_root.argmax(-1) + ROOT_EDGE, from_words.argmax(-1) + first]
-    probability = [arrays.amax(from_root, -1), arrays.amax(from_words, -1)]
+    # Some heads at a time, since NumPy copies what it searches.
+    starts = range(1, probabilities.shape[1], _HEADS_AT_ONCE)
+    parts = [(ROOT_EDGE, probabilities[:, :1, :, ROOT_EDGE : PATH + paths])]
+    parts += [(first, probabilities[:, at : at + _HEADS_AT_ONCE, :, first:]) for at in starts]
     return (
-        arrays.concatenate(label, -2),
-        arrays.concatenate(probability, -2),
+        arrays.concatenate([part.argmax(-1) + offset for offset, part in parts], -2),
+        arrays.concatenate([arrays.amax(part, -1) for _, part in parts], -2),
         probabilities[..., NO_EDGE] + 0,  # a copy, which lets the whole table go
     )

@@ -14,7 +14,7 @@ from robertnlp_allennlp.segmentation.characters import GAP, Alphabet
 
 SplitSentence = list[tuple[int, ...]]  # the codes of each word's pieces
 WORD_EDGE = 64  # of a word longer than twice this many characters, the encoder reads the two ends
-MOST_PIECES = 3000  # that the encoder reads of one sentence: three for each word of the longest
+MOST_PIECES = 2048  # that the encoder reads of one sentence: two for each word of the longest
 
 
 class SentenceInputs(NamedTuple):

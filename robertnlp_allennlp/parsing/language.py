@@ -13,9 +13,12 @@ ENGLISH = "en"
 _SAMPLE = 5000  # characters that the identifier reads
 _FEWEST_TO_TRUST = 4  # words, for the lexicon to overrule the text around them
 _LETTERS_A_WORD = 8  # in scripts that have no spaces
-_NO_LANGUAGE = "zxx"
+# The identifier's classes for what is no language, and for a pidgin that lists of names resemble.
+_NO_VERDICT = ("zxx", "pcm")
 _WORD = regex.compile(r"[\p{L}\p{M}]{1,100}")
-_NOT_PROSE = regex.compile(r"(?<!\S)\S{0,200}?(?:[@_\\/=]|\d\p{L}|\p{Ll}\p{Lu}|\w\.\w)\S*")
+_NOT_PROSE = regex.compile(
+    r"(?<!\S)\S{0,200}?(?:[@_\\/=]|\d\p{L}|\p{Ll}\p{Lu}|\w\.\w|\p{Latin}{40})\S*"
+)
 _QUOTATION = regex.compile(
     r"""["“„«»「][^"“”„«»「」]{0,300}["”“»«」]|(?<!\w)['‘‚](?:[^'‘’‚]|(?<=\w)['’](?=\w)){1,300}['’‘](?!\w)"""
 )
@@ -107,7 +110,12 @@ class LanguageJudge:
     def _is_familiar(self, words: Sequence[str]) -> bool:
         if self._is_english is None:
             return False
-        return sum(map(self._is_english, words)) >= KNOWN_SHARE * len(words)
+        if sum(map(self._is_english, words)) >= KNOWN_SHARE * len(words):
+            return True
+        common = [word for word in words if not word[0].isupper()]  # without the names
+        return len(common) >= LONG // 2 and sum(map(self._is_english, common)) >= KNOWN_SHARE * len(
+            common
+        )
 
     def _judge(self, stretch: _Stretch) -> str:
         if stretch.familiar:
@@ -125,7 +133,7 @@ class LanguageJudge:
         (best, top), scores = ranking[0], dict(ranking)
         nearest = max(covered, key=lambda code: scores.get(code, -math.inf))
         is_clear = top - scores.get(nearest, -math.inf) > CLEAR_LEAD
-        return best if is_clear and best != _NO_LANGUAGE and not only_names else nearest
+        return best if is_clear and best not in _NO_VERDICT and not only_names else nearest
 
 
 def _unless_short(quotation: regex.Match[str]) -> str:
