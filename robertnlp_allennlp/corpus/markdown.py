@@ -60,7 +60,7 @@ def _whole(chunks: Iterable[str], name: str) -> str:
     for chunk in chunks:
         if whole.write(chunk) and whole.tell() > LONGEST_RECORD:
             raise too_long("Markdown file", Origin(name))
-    return whole.getvalue()
+    return whole.getvalue().replace("\0", " ")  # which the parser would make U+FFFD
 
 
 @cache

@@ -14,7 +14,7 @@ from robertnlp_allennlp.parsing.records import RecordFields, missing_field
 
 DELIMITERS = ",;\t|"
 _TITLE_LINES = 20  # that may stand above the header
-_NO_DELIMITER = "\0"
+_NO_DELIMITER = "\udfff"  # no text that has been read holds a surrogate
 _COLUMN_NAME = re.compile(r"[^\s.!?]{0,60}(?: [^\s.!?]{1,30}){0,2}|[\w.]+")
 Lines = Iterator[tuple[int, str]]
 
