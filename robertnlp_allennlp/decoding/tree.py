@@ -6,6 +6,7 @@ import numpy as np
 
 from robertnlp_allennlp.decoding.scores import Floats
 from robertnlp_allennlp.graphs.sentence import ROOT
+from robertnlp_allennlp.graphs.trees import is_tree
 
 _BOUND = 1e9
 
@@ -14,22 +15,6 @@ def decode_tree(arcs: Floats) -> list[int]:
     """The head of each word, from scores shaped (head, dependent) with the root as node 0."""
     heads = arcs[:, 1:].argmax(0).tolist()
     return heads if is_tree(heads) else _chu_liu_edmonds(arcs)[1:]
-
-
-def is_tree(heads: list[int]) -> bool:
-    """Whether the words' heads lead from each word to the root, which has one dependent."""
-    if heads.count(ROOT) != 1:
-        return False
-    heads = [ROOT, *heads]
-    first_visitor = [0] * len(heads)
-    for start in range(1, len(heads)):
-        node = start
-        while node != ROOT and not first_visitor[node]:
-            first_visitor[node] = start
-            node = heads[node]
-        if first_visitor[node] == start:
-            return False
-    return True
 
 
 def _chu_liu_edmonds(arcs: Floats) -> list[int]:
