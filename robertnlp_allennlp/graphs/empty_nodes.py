@@ -6,7 +6,7 @@ predict paths and ELAS counts them, while CoNLL-U has the nodes.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from robertnlp_allennlp.errors import error_at
@@ -109,7 +109,10 @@ def expand(sentence: Sentence) -> None:
             else:
                 stems[head, path[:-1]].nested[predicate, path[-1]] = probability
 
-    ids = _number(list(predicates.values())[::-1], len(sentence.words))
+    ordered = list(predicates.values())[::-1]  # outer nodes first, among those of one place
+    ordered.sort(key=lambda predicate: predicate.after)
+    numbered = number_empty_nodes([predicate.after for predicate in ordered], len(sentence.words))
+    ids = dict(zip(ordered, numbered, strict=True))
     edges += [Edge(head, ids[node], label, chance) for head, node, label, chance in incoming]
     for predicate, head_id in ids.items():
         for (node, label), chance in predicate.outgoing.items():
@@ -135,18 +138,21 @@ def _find_predicates(stem: _Stem, head: int, clauses: GappedClauses) -> list[_Pr
     return predicates
 
 
-def _number(predicates: list[_Predicate], words: int) -> dict[_Predicate, EmptyNodeId]:
-    """Ids in sentence order. Nodes that would make a place too crowded move to the next ones."""
-    room = max(_MOST_NODES_IN_ONE_PLACE, math.ceil(len(predicates) / (words + 1)))
-    spare = room * (words + 1) - len(predicates)
-    ids = {}
+def number_empty_nodes(places: Sequence[int], words: int) -> list[EmptyNodeId]:
+    """Ids for nodes that follow the words `places`, which are sorted.
+
+    Nodes that would make a place too crowded move to the next ones.
+    """
+    room = max(_MOST_NODES_IN_ONE_PLACE, math.ceil(len(places) / (words + 1)))
+    spare = room * (words + 1) - len(places)
+    ids = []
     placed: Counter[int] = Counter()
     seat = -1  # each place has `room` seats, and enough must be left for the nodes to come
-    for index, predicate in enumerate(sorted(predicates, key=lambda predicate: predicate.after)):
-        seat = min(max(seat + 1, predicate.after * room), index + spare)
+    for index, place in enumerate(places):
+        seat = min(max(seat + 1, place * room), index + spare)
         after = seat // room
         placed[after] += 1
-        ids[predicate] = EmptyNodeId(after, placed[after])
+        ids.append(EmptyNodeId(after, placed[after]))
     return ids
 
 

@@ -59,7 +59,7 @@ class GappedClauses:
         if not own:
             own, shared = shared, []
         groups = self._group_by_tree(own) or _group_by_repeats(own)
-        return [Clause(group + shared, self._place(group)) for group in groups]
+        return [Clause(group + shared, self.place(group)) for group in groups]
 
     def _is_shared(self, remnant: Remnant, head: int) -> bool:
         """Whether the word is the overt predicate's too, like `Ada` in `Ada gave X to Y and Z`."""
@@ -84,8 +84,11 @@ class GappedClauses:
                 clauses[min(clauses, key=lambda other: abs(other - leader))].extend(group)
         return sorted(sorted(group) for group in clauses.values())
 
-    def _place(self, remnants: list[Remnant]) -> int:
-        """After an opening subject, or else before the first phrase. Never inside a token."""
+    def place(self, remnants: list[Remnant]) -> int:
+        """The word that the predicate of these sorted remnants follows.
+
+        It stands after an opening subject, or else before the first phrase; never inside a token.
+        """
         first = next((remnant for remnant in remnants if remnant.relation not in _OPENERS), None)
         if first is None:
             phrase, follows = [remnants[0].word], True
