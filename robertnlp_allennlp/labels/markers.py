@@ -15,9 +15,12 @@ _PLACEHOLDER = re.compile(r"(.+?):\[([^\]]*)\](?::(.*))?")
 _MARKER_CATEGORIES = frozenset({"Ll", "Lm", "Lo", "Mn", "Mc", "Me"})
 # Where a placeholder's own relation is absent, its neighbour in this table stands in.
 _RELATIONS = {"case": ("case", "mark"), "mark": ("mark", "case"), "cc": ("cc",)}
-_INDEXED_RELATIONS = ("case", "mark", "cc", "fixed", "conj", "ref")
+_INDEXED_RELATIONS = ("case", "mark", "cc", "fixed", "conj", "ref", "acl")
+_FROZEN_TAGS = ("NOUN", "VERB", "ADJ", "PRON", "DET")
+_is_wh_word = re.compile(r"PronType=[\w,]*(Int|Rel)").search
 # Real graphs stay below this. It keeps the work on an edge constant in an untrained model's graph.
 _MOST_RELATIVES = 8
+_Children = dict[tuple[NodeId, str], list[NodeId]]  # by head and base relation
 
 
 @lru_cache(maxsize=4096)
@@ -38,23 +41,29 @@ def well_formed(text: str) -> str:
 
 
 class Phrase(NamedTuple):
-    """A function word and its `fixed` dependents, with their forms and lemmas joined by `_`."""
+    """A function word and its `fixed` dependents, with their forms and lemmas joined by `_`.
+
+    `citation` has the lemmas too, but for nouns and verbs, which are frozen in their forms, as in
+    *according to*.
+    """
 
     place: tuple[int, int]
     relation: str
     forms: str
     lemmas: str
+    citation: str = ""
 
 
 # The phrases that could mark an edge, in sentence order, by where they hang. The rules trust these
 # sources in the order in which they are listed, and no list is empty.
-#   "relative": on the relative pronoun that the dependent stands for
+#   "relative": on the relative pronoun that the dependent stands for, or stranded in its clause
 #   "own":      on the dependent
 #   "fellow":   for `conj`, on another conjunct of the same head
 #   "conjunct": on the dependent's `conj` head
 #   "later":    on one of the dependent's own conjuncts
+#   "adverb":   for `mark`, a word like *when* that opens the clause as its `advmod`
 Candidates = dict[str, list[Phrase]]
-SOURCES = ("relative", "own", "fellow", "conjunct", "later")
+SOURCES = ("relative", "own", "fellow", "conjunct", "later", "adverb")
 
 
 def preferred(phrases: list[Phrase], placeholder: str) -> Phrase:
@@ -70,22 +79,26 @@ class MarkerFinder:
 
     def __init__(self, sentence: Sentence) -> None:
         self.sentence = sentence
-        self._children: dict[tuple[NodeId, str], list[NodeId]] = {}
+        self._children: _Children = {}
         self._conjunct_heads: dict[NodeId, NodeId] = {}
         self._fellows: dict[NodeId, list[NodeId]] = {}
+        self._has_refs = False
         for edge in sentence.edges:
             if edge.label.startswith(_INDEXED_RELATIONS):
                 relation = base_relation(edge.label)
                 self._children.setdefault((edge.head, relation), []).append(edge.dependent)
                 if relation == "conj" and edge.head != ROOT:
                     self._conjunct_heads.setdefault(edge.dependent, edge.head)
+                self._has_refs = self._has_refs or relation == "ref"
 
     def candidates(self, edge: Edge, placeholder: str) -> Candidates:
         found: Candidates = {}
         node, children = edge.dependent, self._children
         relations = _RELATIONS.get(placeholder, ())
-        if (node, "ref") in children and (pronoun := self.relative_pronoun(edge)):
+        if self._has_refs and (pronoun := self.relative_pronoun(edge)):
             found["relative"] = self._phrases(pronoun, relations)
+        elif (node, "acl") in children and placeholder == "case":
+            found = self._stranded(edge)
         found["own"] = self._phrases(node, relations)
         if placeholder == "cc":
             if fellow := self._fellow(edge):
@@ -99,22 +112,48 @@ class MarkerFinder:
             found["own"] = self._phrases(node, relations, self._tree_children)
             for conjunct in children.get((node, "conj"), [])[:_MOST_RELATIVES]:
                 found["later"] = found.get("later") or self._phrases(conjunct, relations)
+            if placeholder == "mark":
+                first = self._conjunct_heads.get(node, node)
+                found["adverb"] = self._wh_adverbs(node) or self._wh_adverbs(first)
         return {source: phrases for source, phrases in found.items() if phrases}
 
     def relative_pronoun(self, edge: Edge) -> NodeId | None:
         """The pronoun whose place the dependent takes, if the edge leads out of its clause."""
-        pronouns = self._children.get((edge.dependent, "ref"), [])[:_MOST_RELATIVES]
+        noun = edge.dependent
+        if (noun, "ref") not in self._children:  # coordinated nouns share the first one's clause
+            noun = self._conjunct_heads.get(noun, noun)
+        pronouns = self._children.get((noun, "ref"), [])[:_MOST_RELATIVES]
         for pronoun in pronouns:
             if self.sentence.node(pronoun).head == edge.head:
                 return pronoun
         start, end = position(edge.dependent), position(edge.head)
         between = [pronoun for pronoun in pronouns if start < position(pronoun) < end]
         clause = self._conjunct_heads.get(edge.head, edge.head)
-        if between and any(
-            other.dependent in (edge.head, clause) for other in self.outgoing(edge.dependent)
-        ):
+        if between and any(other.dependent in (edge.head, clause) for other in self.outgoing(noun)):
             return max(between, key=position)
         return None
+
+    def _stranded(self, edge: Edge) -> Candidates:
+        """The adposition of *the tool I rely on*, if the edge leads out of such a clause."""
+        node = edge.head
+        if (
+            not isinstance(node, int)
+            or node == ROOT
+            or self.sentence.node(edge.dependent).head == node
+        ):
+            return {}
+        for relation in ("obl", "nmod"):
+            for child in self._tree_children.get((node, relation), [])[-_MOST_RELATIVES:]:
+                if self.sentence.node(child).upos == "ADP":
+                    return {"relative": [self._phrase(child, "case", self._children)]}
+        return {}
+
+    def _wh_adverbs(self, node: NodeId) -> list[Phrase]:
+        return [
+            self._phrase(child, "advmod", self._children)
+            for child in self._tree_children.get((node, "advmod"), [])[:_MOST_RELATIVES]
+            if _is_wh_word(self.sentence.node(child).feats or "")
+        ]
 
     def outgoing(self, node: NodeId) -> list[Edge]:
         return self._outgoing.get(node, [])[: 2 * _MOST_RELATIVES]
@@ -132,8 +171,8 @@ class MarkerFinder:
         return outgoing
 
     @cached_property
-    def _tree_children(self) -> dict[tuple[NodeId, str], list[NodeId]]:
-        children: dict[tuple[NodeId, str], list[NodeId]] = defaultdict(list)
+    def _tree_children(self) -> _Children:
+        children: _Children = defaultdict(list)
         for word in self.sentence.words:
             if word.head and word.deprel:
                 children[word.head, base_relation(word.deprel)].append(word.id)
@@ -166,20 +205,25 @@ class MarkerFinder:
         self,
         node: NodeId,
         relations: tuple[str, ...],
-        children: dict[tuple[NodeId, str], list[NodeId]] | None = None,
+        children: _Children | None = None,
     ) -> list[Phrase]:
         children = self._children if children is None else children
         phrases = []
         for relation in relations:
             for child in children.get((node, relation), ())[:_MOST_RELATIVES]:
-                if fixed := children.get((child, "fixed")):
-                    ids = sorted({child, *fixed[:_MOST_RELATIVES]}, key=position)
-                    words: list[Word] = [self.sentence.node(item) for item in ids]
-                    forms = "_".join([word.form for word in words])
-                    lemmas = "_".join([word.lemma or word.form for word in words])
-                else:
-                    word = self.sentence.node(child)
-                    forms, lemmas = word.form, word.lemma or word.form
-                phrases.append(Phrase(position(child), relation, forms.lower(), lemmas.lower()))
+                phrases.append(self._phrase(child, relation, children))
         phrases.sort()
         return phrases
+
+    def _phrase(self, node: NodeId, relation: str, children: _Children) -> Phrase:
+        if fixed := children.get((node, "fixed")):
+            ids = sorted({node, *fixed[:_MOST_RELATIVES]}, key=position)
+            spellings = zip(*(_spellings(self.sentence.node(item)) for item in ids), strict=True)
+            return Phrase(position(node), relation, *map("_".join, spellings))
+        return Phrase(position(node), relation, *_spellings(self.sentence.node(node)))
+
+
+def _spellings(word: Word) -> tuple[str, str, str]:
+    form = word.form.lower()
+    lemma = word.lemma.lower() if word.lemma else form
+    return form, lemma, form if word.upos in _FROZEN_TAGS else lemma

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from robertnlp_allennlp.graphs.relations import PATH_SEPARATOR, base_relation
@@ -44,15 +45,23 @@ class Relexicalizer:
 
     @classmethod
     def fit(
-        cls, sentences: Sequence[Sentence], scheme: LabelScheme, *, lemmas: bool = True
+        cls,
+        sentences: Sequence[Sentence],
+        scheme: LabelScheme,
+        *,
+        lemmas: bool = True,
+        guidelines: bool = False,
     ) -> "Relexicalizer":
-        """Learn from gold graphs with real empty nodes. Without `lemmas`, only forms are read."""
+        """Learn from gold graphs with real empty nodes. Without `lemmas`, only forms are read.
+
+        With `guidelines`, two slips of converters are corrected first: see `_corrected`.
+        """
         single: list[tuple[Phrase, str]] = [
             (phrase, marker)
-            for slot, marker in _gold_slots(sentences, scheme)
+            for slot, marker in _gold_slots(sentences, scheme, guidelines)
             if (phrase := slot.only_phrase())
         ]
-        spelling = Spelling.fit(single, lemmas=lemmas)
+        spelling = replace(Spelling.fit(single, lemmas=lemmas), by_citation=guidelines)
         seen = Counter(phrase.forms for phrase, _ in single)
         wrong = Counter(
             phrase.forms for phrase, marker in single if spelling.learned(phrase) != marker
@@ -63,7 +72,11 @@ class Relexicalizer:
             doubtful=(forms for forms in wrong if wrong[forms] > _DOUBTFUL_SHARE * seen[forms]),
             relations=scheme.placeholders,
         )
-        hard = [pair for pair in _gold_slots(sentences, scheme) if not fitted._easy_marker(pair[0])]
+        hard = [
+            pair
+            for pair in _gold_slots(sentences, scheme, guidelines)
+            if not fitted._easy_marker(pair[0])
+        ]
         fitted.transducer = Transducer.fit(hard, spelling.learned, lemmas=lemmas)
         return fitted
 
@@ -104,6 +117,7 @@ class Relexicalizer:
         tables = {
             "lemmas": self.lemmas,
             "by_lemmas": self.spelling.by_lemmas,
+            "by_citation": self.spelling.by_citation,
             "spellings": self.spelling.table,
             "doubtful": sorted(self.doubtful),
             "relations": sorted(self.relations),
@@ -126,7 +140,9 @@ class Relexicalizer:
                 raise ValueError("a marker is not well formed")
             loaded = cls(
                 lemmas=bool(tables["lemmas"]),
-                spelling=Spelling(by_lemmas=bool(tables["by_lemmas"]), table=spellings),
+                spelling=Spelling(
+                    bool(tables["by_lemmas"]), spellings, bool(tables.get("by_citation"))
+                ),
                 doubtful=strings(tables["doubtful"]),
                 relations=strings(tables["relations"]),
             )
@@ -137,7 +153,9 @@ class Relexicalizer:
         return loaded
 
 
-def _gold_slots(sentences: Sequence[Sentence], scheme: LabelScheme) -> Iterator[tuple[Slot, str]]:
+def _gold_slots(
+    sentences: Sequence[Sentence], scheme: LabelScheme, guidelines: bool
+) -> Iterator[tuple[Slot, str]]:
     """Each edge that has a marker, as the parser would meet it, with that marker."""
     for sentence in sentences:
         finder = MarkerFinder(sentence)
@@ -147,4 +165,16 @@ def _gold_slots(sentences: Sequence[Sentence], scheme: LabelScheme) -> Iterator[
                 continue
             if marker := well_formed(scheme.split(edge.label).marker):
                 parts = split_placeholder(label)
-                yield Slot(finder, edge, parts, finder.candidates(edge, parts.marker)), marker
+                slot = Slot(finder, edge, parts, finder.candidates(edge, parts.marker))
+                yield slot, _corrected(slot, marker) if guidelines else marker
+
+
+def _corrected(slot: Slot, marker: str) -> str:
+    """The marker of a relative pronoun and not of its noun, and `including`, not `include`."""
+    for source, phrases in slot.candidates.items():
+        for phrase in phrases:
+            if marker == well_formed(phrase.lemmas):
+                return well_formed(phrase.citation) or marker
+        if source == "relative":
+            return well_formed(phrases[0].citation) or marker
+    return marker

@@ -12,10 +12,12 @@ class Spelling:
     """A table for the phrases that training saw, and the forms or the lemmas for all others.
 
     The table's keys are forms, and also forms and lemmas joined by a tab where the lemmas decide.
+    With `by_citation`, nouns and verbs keep their forms among the lemmas.
     """
 
     by_lemmas: bool
     table: Mapping[str, str]
+    by_citation: bool = False
 
     @classmethod
     def fit(cls, pairs: Iterable[tuple[Phrase, str]], *, lemmas: bool) -> "Spelling":
@@ -37,7 +39,8 @@ class Spelling:
 
     def plain(self, phrase: Phrase) -> str:
         """The marker without the table. It is empty for a phrase without letters."""
-        return self.by_lemmas and well_formed(phrase.lemmas) or well_formed(phrase.forms)
+        lemmas = phrase.citation if self.by_citation else phrase.lemmas
+        return self.by_lemmas and well_formed(lemmas) or well_formed(phrase.forms)
 
     def learned(self, phrase: Phrase) -> str:
         table, forms = self.table, phrase.forms
