@@ -1,0 +1,1 @@
+"""From a basic tree to its enhanced graph, without a network."""
