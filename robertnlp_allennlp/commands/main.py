@@ -12,6 +12,7 @@ from robertnlp_allennlp.guard import run_guarded
 
 SUBCOMMANDS = {
     "parse": "parse text into graphs",
+    "enhance": "add enhanced graphs to basic trees",
     "score": "score a system's file against a gold file",
     "draw": "draw graphs as SVG or HTML",
     "serve": "serve models over HTTP",
