@@ -17,7 +17,7 @@ _MOST_REMEMBERED = 20_000
 
 
 def site_question(site: Site) -> Question:
-    """A site as the classifier is asked about it. Its first class, the plain ending, is expected."""
+    """A site as the classifier is asked about it. The first class, a plain ending, is expected."""
     return Question(site.features(), 0)
 
 
