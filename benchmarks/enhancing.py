@@ -24,17 +24,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from robertnlp_allennlp import Parser, Sentence
-from robertnlp_allennlp.enhancing.api import GraphMaker
-from robertnlp_allennlp.enhancing.enhancer import Enhancer
-from robertnlp_allennlp.enhancing.lexicon import DATA
+from robertnlp_allennlp.corpus.enhancement import choose_graph_maker
+from robertnlp_allennlp.enhancing.maker import GraphMaker
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.empty_nodes import collapse
 from robertnlp_allennlp.graphs.error_analysis import break_down
 from robertnlp_allennlp.graphs.relations import base_relation
 from robertnlp_allennlp.graphs.scoring import score
-from robertnlp_allennlp.labels.relexicalizer import Relexicalizer
 
-ENGLISH = DATA.parents[1] / "models" / "en" / "styles" / "0"
 FOLDS = 3
 KINDS = ("shared heads", "shared dependents", "control", "relative clauses")
 UNSEEN = ("Slovak-SNK", "Czech-FicTree", "Italian-ISDT", "English-GUM", "Tamil-TTB")
@@ -101,7 +98,7 @@ def universal(names: Sequence[str], split: str) -> None:
 
 
 def built_in() -> GraphMaker:
-    return GraphMaker(Enhancer.load(ENGLISH), Relexicalizer.load(ENGLISH))
+    return choose_graph_maker(model="en", style=None, train=None)
 
 
 def calibration_error(gold: Sequence[Sentence], system: Sequence[Sentence]) -> float:
@@ -117,19 +114,20 @@ def calibration_error(gold: Sequence[Sentence], system: Sequence[Sentence]) -> f
 
 def english(names: Sequence[str], split: str) -> None:
     gold = read("English-EWT", split)
-    words = read_conllu(find("English-EWT", split), "words")
-    parsed = list(Parser.load("en").parse_sentences(words))
+    parsed = list(Parser.load("en").parse_sentences(gold))
+    biaffine = list(Parser.load("en", settings={"graph": "biaffine"}).parse_sentences(gold))
     makers = {
         "built in": built_in(),
         "as the treebank": GraphMaker.fit(read("English-EWT", "train")),
     }
     row("graphs", "gold trees", "the model's trees", *(f"{kind}: recall, F1" for kind in KINDS))
-    for name, maker in [("the parser's own", None), *makers.items()]:
-        system = list(maker(parsed)) if maker else parsed
+    for name, maker in [("the biaffine's", None), *makers.items()]:
+        system = list(maker(parsed)) if maker else biaffine
         kinds = break_down(gold, system).by_enhancement
         cells = (f"{kinds[kind].recall:.1f}, {kinds[kind].f1:.1f}" for kind in KINDS)
         row(name, elas(gold, list(maker(gold))) if maker else "", elas(gold, system), *cells)
     print(f"calibration error of the parser: {calibration_error(gold, parsed):.2f}")
+    print(f"of the biaffine: {calibration_error(gold, biaffine):.2f}")
     print(f"from gold trees: {calibration_error(gold, list(built_in()(gold))):.2f}")
 
 

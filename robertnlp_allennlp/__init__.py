@@ -10,6 +10,7 @@ from robertnlp_allennlp.requirements import explaining_missing_packages
 from robertnlp_allennlp.telemetry import turn_off_telemetry
 
 if TYPE_CHECKING:
+    from robertnlp_allennlp.corpus.enhancement import enhance
     from robertnlp_allennlp.corpus.readers import read_documents
     from robertnlp_allennlp.parsing.parser import Parser
     from robertnlp_allennlp.plugin.predictor import EnhancedUDPredictor
@@ -27,6 +28,7 @@ __all__ = [
     "UnparsedWarning",
     "UserError",
     "Word",
+    "enhance",
     "read_documents",
 ]
 
@@ -36,6 +38,7 @@ turn_off_telemetry()  # here, since every interface imports this module before a
 _LAZY = {
     "EnhancedUDPredictor": "plugin.predictor",
     "Parser": "parsing.parser",
+    "enhance": "corpus.enhancement",
     "read_documents": "corpus.readers",
 }
 

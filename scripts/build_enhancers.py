@@ -7,19 +7,17 @@ Run both after any change to the rules or the features of `robertnlp_allennlp/en
 """
 
 import argparse
-import json
 from dataclasses import replace
 from pathlib import Path
 
-from robertnlp_allennlp.enhancing.api import GraphMaker
-from robertnlp_allennlp.enhancing.enhancer import TABLES_FILE
-from robertnlp_allennlp.enhancing.evidence import Calibration
 from robertnlp_allennlp.enhancing.lexicon import DATA
 from robertnlp_allennlp.enhancing.universal import fit_universal
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.sentence import Sentence
+from robertnlp_allennlp.model.locating import BUILT_IN_FOLDER
+from robertnlp_allennlp.model.stored import StoredModel, write_parts
+from robertnlp_allennlp.model.style import Style
 
-ENGLISH = DATA.parents[1] / "models" / "en" / "styles" / "0"
 # All are under CC BY-SA 4.0, and are credited in the NOTICE beside the enhancer's files.
 UNIVERSAL_SOURCES = {
     "Czech-CAC": ["dev"],
@@ -50,11 +48,14 @@ def build_universal(root: Path) -> None:
 
 def build_english(root: Path) -> None:
     """The calibration belongs to the model's network, so it stays as it is."""
-    tables = json.loads((ENGLISH / TABLES_FILE).read_bytes())
-    calibration = Calibration.from_json(tables["calibration"])
-    maker = GraphMaker.fit(read(root, "English-EWT", ["train"]), guidelines=True)
-    replace(maker.enhancer, calibration=calibration).save(ENGLISH)
-    maker.relexicalizer.save(ENGLISH)
+    model = StoredModel(BUILT_IN_FOLDER)
+    style = model.style(0)
+    assert style.enhancer is not None
+    learned = Style.learn(read(root, "English-EWT", ["train"]), {"guidelines": True})
+    assert learned.enhancer is not None
+    style.enhancer = replace(learned.enhancer, calibration=style.enhancer.calibration)
+    style.relexicalizer, style.tagset = learned.relexicalizer, learned.tagset
+    write_parts(BUILT_IN_FOLDER, model.description, model.wordpieces(), [style])
 
 
 def main() -> None:

@@ -7,6 +7,6 @@ common.small + common.treebanks(['English-EWT']) + {
   encoder:: 'intfloat/e5-small-v2',
   epochs:: 8,
   warmup_epochs:: 0.4,
-  model+: { network+: { segmenter_layers: 6 } },
+  model+: { additions+: { guidelines: true }, network+: { segmenter_layers: 6 } },
   data_loader+: { batch_wordpieces: 1000 },
 }

@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 from robertnlp_allennlp.decoding.settings import PRESETS
+from robertnlp_allennlp.model.style import STYLE_HELP
 from robertnlp_allennlp.parsing.parser import Parser
 from robertnlp_allennlp.segmentation.spans import Segmenter
 
@@ -19,7 +20,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU if there is one)")
     group.add_argument("--threads", type=int, help="CPU threads (default: all)")
-    group.add_argument("--style", help="which of the model's treebanks to annotate like")
+    group.add_argument("--style", help=STYLE_HELP)
     group.add_argument(
         "--language", metavar="CODE", help="such as en (default: judged by the text)"
     )

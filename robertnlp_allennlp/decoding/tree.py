@@ -1,7 +1,5 @@
 """The basic tree: the best spanning tree in which the root has exactly one dependent."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from robertnlp_allennlp.decoding.scores import Floats
@@ -67,10 +65,3 @@ def _chu_liu_edmonds(arcs: Floats) -> list[int]:
             pending += [member for member in members[parent[node]] if member != node]
             node = parent[node]
     return heads
-
-
-def certain_arcs(heads: Sequence[int]) -> Floats:
-    """The scores of a tree that is known, from the head of each word."""
-    arcs = np.full((len(heads) + 1,) * 2, -np.inf, np.float32)
-    arcs[heads, range(1, len(arcs))] = 0
-    return arcs

@@ -3,8 +3,9 @@
 from collections import deque
 from collections.abc import Iterator
 
-from robertnlp_allennlp.enhancing.api import GraphMaker
-from robertnlp_allennlp.files import StrPath, display_name, read_lines
+from robertnlp_allennlp.enhancing.maker import GraphMaker
+from robertnlp_allennlp.files.paths import StrPath, display_name
+from robertnlp_allennlp.files.reading import read_lines
 from robertnlp_allennlp.graphs.conllu_format import COLUMNS, format_sentence, parse_lines
 from robertnlp_allennlp.graphs.sentence import Sentence
 

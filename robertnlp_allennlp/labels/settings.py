@@ -10,6 +10,7 @@ class LabelSettings:
     empty_nodes: bool = True
     morphology: bool = True
     lemma_markers: bool = True
+    guidelines: bool = False
 
     @property
     def markers_from_lemmas(self) -> bool:

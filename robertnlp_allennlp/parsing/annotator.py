@@ -1,6 +1,6 @@
 """Writing the network's scores into sentences, in one style."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from robertnlp_allennlp.decoding.graph import GraphDecoder
@@ -8,17 +8,29 @@ from robertnlp_allennlp.decoding.inventory import Inventory
 from robertnlp_allennlp.decoding.scores import GraphScores
 from robertnlp_allennlp.decoding.settings import overridden
 from robertnlp_allennlp.decoding.words import Analysis, WordDecoder
+from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.graphs.empty_nodes import expand
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.model.style import Style
 
 
 class Annotator:
-    """A style with the user's settings applied, and the decoders that follow from both."""
+    """A style with the user's settings applied, and the decoders that follow from both.
+
+    `uses_biaffine` is whether a parsed sentence's graph comes straight from the biaffine.
+    """
 
     def __init__(self, style: Style, inventory: Inventory, overrides: Mapping[str, Any]) -> None:
         self.style = style
         self.settings = overridden(style.settings, overrides)
+        self.graph_maker = style.graph_maker(self.settings)
+        lacks_own = self.settings.graph == "enhancer" and style.enhancer is None
+        self.uses_biaffine = self.settings.graph == "biaffine" or lacks_own
+        if self.uses_biaffine and not style.has_biaffine:
+            raise UserError(
+                "the treebank has no enhanced graphs, so there is no biaffine to decode them from;"
+                " leave out the preset `paper` and the setting graph=biaffine"
+            )
         self.decode_words = WordDecoder(inventory, style.tagset)
         self.decode_graph = GraphDecoder(
             inventory=inventory,
@@ -52,6 +64,3 @@ class Annotator:
         """The graph as the paper reads it from the biaffine."""
         sentence.edges = self.decode_graph(scores)
         expand(sentence)
-
-    def relexicalize(self, sentences: Sequence[Sentence]) -> None:
-        self.style.relexicalizer(sentences, transducer=self.settings.transducer)

@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 
 from robertnlp_allennlp.decoding.inventory import Inventory
-from robertnlp_allennlp.decoding.tree import is_tree
 from robertnlp_allennlp.errors import error_at
 from robertnlp_allennlp.graphs.sentence import ROOT, Sentence, add_misc
+from robertnlp_allennlp.graphs.trees import tree_fault
 from robertnlp_allennlp.graphs.universal import RELATIONS, UPOS_TAGS
 
 _RELATION = re.compile(r"([a-z]+)(:[a-z]+)?")
@@ -35,8 +35,8 @@ def tidy_given(sentence: Sentence, inventory: Inventory) -> None:
         for word in sentence.words:
             word.head = word.deprel = None
         return
-    if not is_tree([word.head or ROOT for word in sentence.words]):
-        raise error_at(sentence.origin, "the HEAD column has a cycle, or not exactly one root")
+    if fault := tree_fault(sentence):
+        raise error_at(sentence.origin, fault)
     for word in sentence.words:
         if word.head == ROOT:
             word.deprel = "root"

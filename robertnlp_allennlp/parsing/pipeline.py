@@ -1,5 +1,6 @@
 """The one way from words to graphs, for one model or ensemble: the tree, the graph, its markers."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -7,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from robertnlp_allennlp.decoding.scores import GraphScores
 from robertnlp_allennlp.decoding.settings import check_settings
-from robertnlp_allennlp.decoding.tree import certain_arcs
-from robertnlp_allennlp.graphs.sentence import ROOT, Sentence, Word
+from robertnlp_allennlp.enhancing.evidence import Evidence
+from robertnlp_allennlp.enhancing.maker import GraphMaker
+from robertnlp_allennlp.graphs.sentence import Sentence, Word
 from robertnlp_allennlp.inference.batching import run_batches
 from robertnlp_allennlp.inference.model import Scorer, Unscored
 from robertnlp_allennlp.parsing.annotator import Annotator
@@ -50,39 +53,77 @@ class Pipeline:
         *,
         keep_tags: bool = False,
         post_hook: PostHook | None = None,
-    ) -> None:
-        """Annotate the sentences in place. Each has from one to `MOST_WORDS` words."""
+    ) -> list[Evidence | None]:
+        """Annotate the sentences in place. Each has from one to `MOST_WORDS` words.
+
+        Returns how sure the network is of each tree, or `None` for a tree that was kept.
+        """
         for sentence in sentences:
             self.annotator(sentence.style)  # here, so that no two threads load one style
-            sentence.edges, sentence.empty_nodes = [], []
-            if keep_tags:
-                sentence.words = [replace(word) for word in sentence.words]
-                tidy_given(sentence, self.scorer.inventory)
-            else:
-                sentence.words = [
-                    Word(word.id, word.form, misc=word.misc, start=word.start, end=word.end)
-                    for word in sentence.words
-                ]
+            self._clear(sentence, keep_tags)
+        evidence: list[Evidence | None] = [None] * len(sentences)
+        unknown = [
+            index
+            for index, sentence in enumerate(sentences)
+            if not (has_tree(sentence) and all(word.upos for word in sentence.words))
+        ]
 
         def score(items: list[int]) -> None:
-            self._parse_batch([sentences[index] for index in items], keep_tags)
+            indices = [unknown[item] for item in items]
+            found = self._parse_batch([sentences[index] for index in indices], keep_tags)
+            for index, own in zip(indices, found, strict=True):
+                evidence[index] = own
 
-        batches = self._first.plan([sentence.forms() for sentence in sentences])
+        batches = self._first.plan([sentences[index].forms() for index in unknown])
         run_batches(score, batches, self._first.backend.threads)
+        for maker, indices in self._by_style(sentences):
+            trees = [index for index in indices if not sentences[index].edges]
+            maker.add_graphs([sentences[at] for at in trees], [evidence[at] for at in trees])
         (post_hook or self.relexicalize)(sentences)
+        return evidence
 
     def relexicalize(self, sentences: Sequence[Sentence]) -> None:
         """Put markers in place of their placeholders."""
-        for style in {sentence.style for sentence in sentences}:
-            self.annotator(style).relexicalize([each for each in sentences if each.style == style])
+        for maker, indices in self._by_style(sentences):
+            maker.relexicalize([sentences[index] for index in indices])
 
-    def _parse_batch(self, batch: list[Sentence], keep_tags: bool) -> None:
+    def _by_style(self, sentences: Sequence[Sentence]) -> list[tuple[GraphMaker, list[int]]]:
+        indices = defaultdict(list)
+        for index, sentence in enumerate(sentences):
+            indices[sentence.style].append(index)
+        return [(self.annotator(style).graph_maker, own) for style, own in indices.items()]
+
+    def _clear(self, sentence: Sentence, keep_tags: bool) -> None:
+        """Give the sentence words of its own, with only what is to be kept."""
+        sentence.edges, sentence.empty_nodes = [], []
+        if keep_tags:
+            sentence.words = [replace(word) for word in sentence.words]
+            tidy_given(sentence, self.scorer.inventory)
+        else:
+            sentence.words = [
+                Word(word.id, word.form, misc=word.misc, start=word.start, end=word.end)
+                for word in sentence.words
+            ]
+
+    def _parse_batch(self, batch: list[Sentence], keep_tags: bool) -> list[Evidence | None]:
+        """The tags and trees, and those graphs that come from the biaffine.
+
+        All is scored before anything is written, so a batch that runs out of memory can be redone.
+        """
         annotators = [self.annotator(sentence.style) for sentence in batch]
         reading = self.scorer.read([Unscored(each.forms(), str(each.style)) for each in batch])
-        graphs = reading.graphs(np.stack([each.decode_graph.allowed for each in annotators]))
+        graphs: Sequence[GraphScores] = ()
+        if any(annotator.uses_biaffine for annotator in annotators):
+            graphs = reading.graphs(np.stack([each.decode_graph.allowed for each in annotators]))
+        analyses = [
+            annotator.decode_words(reading.trees[row], partial(reading.relations, row))
+            for row, annotator in enumerate(annotators)
+        ]
+        evidence: list[Evidence | None] = []
         for row, (sentence, annotator) in enumerate(zip(batch, annotators, strict=True)):
-            analysis = annotator.decode_words(reading.trees[row], partial(reading.relations, row))
-            if keep_tags and has_tree(sentence):
-                graphs[row].arcs = certain_arcs([word.head or ROOT for word in sentence.words])
-            annotator.write_words(sentence, analysis, keep_tags=keep_tags)
-            annotator.write_graph(sentence, graphs[row])
+            is_given = has_tree(sentence)
+            annotator.write_words(sentence, analyses[row], keep_tags=keep_tags)
+            if annotator.uses_biaffine and not is_given:
+                annotator.write_graph(sentence, graphs[row])
+            evidence.append(None if is_given else Evidence(analyses[row].probabilities))
+        return evidence

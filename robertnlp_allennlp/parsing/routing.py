@@ -13,6 +13,7 @@ from robertnlp_allennlp.errors import LanguageError, Origin, UserError
 from robertnlp_allennlp.model.ensembles import Members, Models, find_members
 from robertnlp_allennlp.model.locating import BUILT_IN, installed_models
 from robertnlp_allennlp.model.stored import read_description
+from robertnlp_allennlp.model.style import style_error
 from robertnlp_allennlp.parsing.language import ENGLISH, LanguageJudge, language_name
 from robertnlp_allennlp.parsing.loading import LoadOptions, load_pipeline
 from robertnlp_allennlp.parsing.pipeline import Pipeline
@@ -76,7 +77,7 @@ class Router:
         if self._installed or (None not in self._routes and len(self._routes) > 1):
             return None
         if len(styles) > 1:  # they may be different languages
-            raise self._style_error("has several styles")
+            raise self._style_error(None)
         return Route(self.pipeline, next(iter(styles)))
 
     def for_style(self, style: str) -> Route:
@@ -88,12 +89,11 @@ class Router:
         for path, styles in self._installed_styles.items():
             if style in styles:
                 return Route(self._other(path), style)
-        raise self._style_error(f"has no style {style}")
+        raise self._style_error(style)
 
-    def _style_error(self, cause: str) -> UserError:
-        names = [*self.pipeline.scorer.styles, *chain(*self._installed_styles.values())]
-        advice = f"set --style (or `style`) to one of {', '.join(names)}"
-        return UserError(f"the model {self.pipeline.name} {cause}; {advice}")
+    def _style_error(self, wanted: str | None) -> UserError:
+        names = chain(self.pipeline.scorer.styles, *self._installed_styles.values())
+        return style_error(self.pipeline.name, wanted, names)
 
     def for_language(self, language: str) -> Route | None:
         """The first style in that language. A model that doesn't know its own is believed."""

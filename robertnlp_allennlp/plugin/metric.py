@@ -1,7 +1,6 @@
 """ELAS and its companions as an AllenNLP metric."""
 
 from collections import defaultdict
-from dataclasses import astuple
 from typing import Dict, Iterable
 
 import torch.distributed as distributed
@@ -10,8 +9,7 @@ from allennlp.training.metrics import Metric
 
 from robertnlp_allennlp.graphs.scoring import Counts, score
 from robertnlp_allennlp.graphs.sentence import Sentence
-
-REPORTED = ("ELAS", "EULAS", "LAS", "UPOS", "UFeats", "Lemmas")
+from robertnlp_allennlp.training.validation import REPORTED
 
 
 @Metric.register("elas")
@@ -23,17 +21,19 @@ class ElasMetric(Metric):
 
     def __call__(self, predictions: Iterable[Sentence], gold_labels: Iterable[Sentence]) -> None:
         counts = score(gold_labels, predictions)
-        for name in REPORTED:
-            self._counts[name] += counts[name]
+        self.add({name: counts[name] for name in REPORTED})
+
+    def add(self, counts: Dict[str, Counts]) -> None:
+        for name, own in counts.items():
+            self._counts[name] += own
 
     def get_metric(self, reset: bool = False) -> Dict[str, float]:
         """The final value, with `reset`, sums the counts of all processes."""
         counts = dict(self._counts)
         if reset and counts and is_distributed():
             gathered: list = [None] * distributed.get_world_size()
-            distributed.all_gather_object(gathered, [astuple(counts[name]) for name in REPORTED])
-            for name, shares in zip(REPORTED, zip(*gathered, strict=True), strict=True):
-                counts[name] = sum((Counts(*share) for share in shares), Counts())
+            distributed.all_gather_object(gathered, counts)
+            counts = {name: sum((share[name] for share in gathered), Counts()) for name in counts}
         if reset:
             self.reset()
         return {name: each.f1 for name, each in counts.items()}

@@ -12,9 +12,8 @@ from allennlp.data import Vocabulary
 from allennlp.models import Model
 from safetensors.torch import save_file
 
-from robertnlp_allennlp.decoding.settings import check_settings, overridden
+from robertnlp_allennlp.decoding.settings import check_settings
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.graphs.scoring import score
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.inference.inputs import InputBuilder
 from robertnlp_allennlp.inference.model import Model as RunningModel
@@ -37,10 +36,14 @@ from robertnlp_allennlp.training.loss import LossWeights, parser_loss, segmenter
 from robertnlp_allennlp.training.provenance import data_source, files_of, language_of
 from robertnlp_allennlp.training.start import Start
 from robertnlp_allennlp.training.steps import StepPart
-from robertnlp_allennlp.training.validation import CANDIDATES, DevelopmentParse
+from robertnlp_allennlp.training.validation import (
+    BIAFFINE_ELAS,
+    CANDIDATES,
+    DevelopmentParse,
+    with_graphs,
+)
 
 Record = TypeVar("Record")
-BIAFFINE_ELAS = "biaffine_ELAS"
 
 
 def settings_from(kind: Type[Record], values: Optional[Dict[str, Any]], key: str) -> Record:
@@ -120,7 +123,7 @@ class EnhancedUDModel(Model):
         seen = start.wordpieces.ids_in({form for each in sentences for form in each.forms()})
         self._table = self.network.encoder.pieces.get_parameter("weight").detach()
         self.network.encoder.pieces = TunedRows(self._table, seen)
-        self._metric, self._biaffine_metric = ElasMetric(), ElasMetric()
+        self._metric = ElasMetric()
         self._by_style = {style: ElasMetric() for style in treebanks if len(treebanks) > 1}
 
     def add_sources(self, sources: Iterable[Source]) -> None:
@@ -142,12 +145,10 @@ class EnhancedUDModel(Model):
     ) -> Dict[str, torch.Tensor]:
         """The loss of a `part` of a training step. Or, `gold` is parsed and counted for ELAS."""
         for style, sentences in (gold or {}).items():
-            parse = DevelopmentParse(self._scorer(), sentences, style)
-            self._metric(parse.sentences, sentences)
-            if parse.has_biaffine:
-                self._biaffine_metric(parse.by_biaffine({}), sentences)
+            counts = DevelopmentParse(self._scorer(), sentences, style).counts()
+            self._metric.add(counts)
             if self._by_style:
-                self._by_style[style](parse.sentences, sentences)
+                self._by_style[style].add(counts)
         if part is None:
             return {}
         inputs, targets = (
@@ -164,8 +165,6 @@ class EnhancedUDModel(Model):
 
     def get_metrics(self, reset: bool = False) -> Dict[str, float]:
         metrics = self._metric.get_metric(reset)
-        if biaffine := self._biaffine_metric.get_metric(reset):
-            metrics[BIAFFINE_ELAS] = biaffine["ELAS"]
         for style, metric in self._by_style.items():
             if own := metric.get_metric(reset):
                 metrics[f"ELAS_{style}"] = own["ELAS"]
@@ -175,31 +174,27 @@ class EnhancedUDModel(Model):
         backend, styles = TorchBackend(self.network, self.precision), self.corpus.styles
         return RunningModel(self.description, self.inputs.wordpieces, backend, styles.__getitem__)
 
+    def reference(self, gold: Treebanks) -> Dict[str, List[Sentence]]:
+        """The development data with a graph for every sentence."""
+        scorer = self._scorer()
+        return {name: with_graphs(own, scorer.style(name)) for name, own in gold.items()}
+
     def finish(self, gold: Treebanks) -> Dict[str, float]:
-        """Tune each style's biaffine decoder on `gold`, unless the configuration gives either of
-        its numbers, and put the final scores on the card. Returns both as metrics.
+        """Fit each style's last numbers on `gold`, and put its final scores on the card.
+
+        The biaffine decoder's are left alone if the configuration gives either of them.
         """
         self.eval()
         metrics: Dict[str, float] = {}
         scorer, scores = self._scorer(), {}
-        for name, sentences in gold.items():
-            parse, style, metric = (
-                DevelopmentParse(scorer, sentences, name),
-                scorer.style(name),
-                ElasMetric(),
-            )
-            numbers = parse.tune() if self._tunes and parse.has_biaffine else {}
-            style.settings = overridden(style.settings, numbers)
-            tuned = parse.by_biaffine(numbers) if parse.has_biaffine else None
-            metric(
-                tuned if tuned and style.settings.graph == "biaffine" else parse.sentences,
-                sentences,
-            )
-            scores[name] = metric.get_metric()
-            if tuned:
-                scores[name][BIAFFINE_ELAS] = numbers["ELAS"] = score(sentences, tuned)["ELAS"].f1
-            suffix = f"_{name}" if self._by_style else ""
-            metrics |= {f"tuned_{key}{suffix}": value for key, value in numbers.items()}
+        for style, sentences in gold.items():
+            parse = DevelopmentParse(scorer, sentences, style)
+            numbers = parse.finish(tune=self._tunes)
+            scores[style] = {name: counts.f1 for name, counts in parse.counts(numbers).items()}
+            if numbers:
+                numbers["ELAS"] = scores[style][BIAFFINE_ELAS]
+            suffix = f"_{style}" if self._by_style else ""
+            metrics |= {f"tuned_{name}{suffix}": value for name, value in numbers.items()}
         self._change_card(dev_scores=scores)
         return metrics
 

@@ -18,6 +18,7 @@ from robertnlp_allennlp.files.paths import display_name
 from robertnlp_allennlp.files.reading import read_chunks
 from robertnlp_allennlp.files.writing import open_output
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
+from robertnlp_allennlp.model.style import STYLE_HELP
 from robertnlp_allennlp.plugin.metric import ElasMetric
 from robertnlp_allennlp.plugin.predictor import EnhancedUDPredictor
 from robertnlp_allennlp.training.corpus import refuse_long_sentences
@@ -30,7 +31,7 @@ def _adapt(subparser: argparse.ArgumentParser) -> argparse.ArgumentParser:
     flags["--cuda-device"].default = None
     flags["--cuda-device"].help = "the GPU to use, or -1 for none (default = one if there is one)"
     flags["--batch-size"].help = "has no effect: batches are sized by wordpieces"
-    subparser.add_argument("--style", help="which of the model's treebanks to annotate like")
+    subparser.add_argument("--style", help=STYLE_HELP)
     return subparser
 
 

@@ -20,8 +20,8 @@ from allennlp.training.metric_tracker import MetricTracker
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.files.writing import replacing
 from robertnlp_allennlp.model.layout import MODEL_TYPE
-from robertnlp_allennlp.plugin.model import BIAFFINE_ELAS
 from robertnlp_allennlp.training.steps import StepPart
+from robertnlp_allennlp.training.validation import BIAFFINE_ELAS, ENHANCER_ELAS
 
 BEST_WEIGHTS = "best.th"
 
@@ -86,8 +86,9 @@ class EpochReport(TrainerCallback):
                 f", dev ELAS {metrics['validation_ELAS']:.2f}"
                 f" (best {metrics['best_validation_ELAS']:.2f}, epoch {metrics['best_epoch'] + 1})"
             )
-            if (biaffine := metrics.get(f"validation_{BIAFFINE_ELAS}")) is not None:
-                line += f", straight from the biaffine {biaffine:.2f}"
+            for way, name in ("enhancer", ENHANCER_ELAS), ("biaffine", BIAFFINE_ELAS):
+                if (elas := metrics.get(f"validation_{name}")) is not None:
+                    line += f", by the {way} {elas:.2f}"
         if is_primary:
             print(f"{line}, {metrics['training_duration'].partition('.')[0]}", file=sys.stderr)
 

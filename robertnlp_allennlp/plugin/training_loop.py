@@ -41,6 +41,8 @@ class EnhancedUDTraining(TrainModel):
             gold = GoldLoader(dataset_reader, validation_data_path, list(treebanks))
         built = model.construct(vocab=Vocabulary.empty(), treebanks=treebanks)
         steps.prepare(built)
+        if gold:
+            gold.treebanks = built.reference(gold.treebanks)
         gc.freeze()  # the corpus stays, and the collector needn't walk it again and again
         return cls(
             serialization_dir,

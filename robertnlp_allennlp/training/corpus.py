@@ -1,5 +1,6 @@
 """The training sentences, and all that is learned from them before the network is."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,11 +8,12 @@ from typing import Any
 
 from robertnlp_allennlp.decoding.edge_labels import edge_inventory
 from robertnlp_allennlp.decoding.inventory import Inventory
-from robertnlp_allennlp.decoding.settings import overridden
+from robertnlp_allennlp.decoding.settings import check_settings, overridden
 from robertnlp_allennlp.errors import error_at
 from robertnlp_allennlp.graphs.sentence import MOST_WORDS, Sentence
 from robertnlp_allennlp.labels.settings import LabelSettings
 from robertnlp_allennlp.model.style import Style
+from robertnlp_allennlp.parsing.given import has_tree
 from robertnlp_allennlp.segmentation.characters import UNKNOWN_CHARACTER
 from robertnlp_allennlp.segmentation.multiword import FIXED_EDITS, find_edits
 from robertnlp_allennlp.training.layers import find_layers, word_classes
@@ -33,7 +35,7 @@ class Corpus:
     def learn(cls, treebanks: Treebanks, settings: Mapping[str, Any]) -> "Corpus":
         sentences = [sentence for treebank in treebanks.values() for sentence in treebank]
         refuse_long_sentences(sentences)
-        styles = [Style.learn(treebank, settings) for treebank in treebanks.values()]
+        styles = [_learn_style(name, own, settings) for name, own in treebanks.items()]
         labels = {
             edge.label
             for treebank, own in zip(treebanks.values(), styles, strict=True)
@@ -67,6 +69,23 @@ class Corpus:
             styles=tuple(treebanks),
         )
         return cls(treebanks=treebanks, styles=styles, inventory=inventory)
+
+
+def _learn_style(name: str, sentences: Sequence[Sentence], settings: Mapping[str, Any]) -> Style:
+    if not any(sentence.edges for sentence in sentences):
+        origin = sentences[0].origin
+        if not any(map(has_tree, sentences)):
+            raise error_at(
+                origin, "no sentence has a basic tree or an enhanced graph to learn from"
+            )
+        if check_settings(settings).get("graph") == "biaffine":
+            cause = "the DEPS column is empty, and the paper's decoder needs enhanced graphs"
+            raise error_at(origin, f"{cause}; `robertnlp enhance` can add them")
+        logging.getLogger(__name__).warning(
+            "%s has no enhanced graphs, so the model makes them with the universal enhancer",
+            origin.file if origin else name,
+        )
+    return Style.learn(sentences, settings)
 
 
 def refuse_long_sentences(sentences: Iterable[Sentence]) -> None:

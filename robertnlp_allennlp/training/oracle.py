@@ -45,7 +45,9 @@ class Oracle:
     """A perfect classifier over the labels of `train`, which also knows the tree and the lemmas."""
 
     def __init__(self, train: Sequence[Sentence], *, paper: bool = False) -> None:
-        self._style = Style.learn(train, {"preset": "paper" if paper else "default"})
+        self._style = Style.learn(
+            train, {"preset": "paper" if paper else "default"}, enhancer=False
+        )
         labels = {edge.label for sentence in train for edge in self._targets(sentence)}
         self._inventory = Inventory(**edge_inventory(labels))
 

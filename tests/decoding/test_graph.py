@@ -12,7 +12,7 @@ from robertnlp_allennlp.decoding.inventory import Inventory
 from robertnlp_allennlp.decoding.scores import GraphScores, PathScores
 from robertnlp_allennlp.decoding.settings import DecoderSettings, check_settings, overridden
 from robertnlp_allennlp.decoding.tagset import Tagset
-from robertnlp_allennlp.decoding.tree import certain_arcs, decode_tree
+from robertnlp_allennlp.decoding.tree import decode_tree
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.empty_nodes import collapse, expand
@@ -143,7 +143,8 @@ def test_any_scores_give_a_valid_graph(settings, fixtures, validate):
 def test_a_large_number_decides_without_overflowing(size):
     cells = {(0, 1): ("root", 0.9), (1, 2): ("nsubj", 0.9), (1, 3): ("nsubj", 0.9)}
     cells[2, 3] = ("nsubj", 1e-9)
-    arcs = certain_arcs([0, 1, 2])
+    arcs = np.full((4, 4), -np.inf, np.float32)
+    arcs[[0, 1, 2], [1, 2, 3]] = 0
     assert (2, 3, "nsubj") in decode(3, cells, DecoderSettings(tree_bonus=size), arcs)
     assert len(decode(3, cells, DecoderSettings(edge_bias=-size), arcs)) == 3
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 import robertnlp_allennlp
-from robertnlp_allennlp.enhancing.api import GraphMaker
 from robertnlp_allennlp.enhancing.enhancer import Enhancer
+from robertnlp_allennlp.enhancing.maker import GraphMaker
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.labels.relexicalizer import Relexicalizer
 

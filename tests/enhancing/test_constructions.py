@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from trees import added_edges, tree
 
-from robertnlp_allennlp.enhancing.api import enhance
+from robertnlp_allennlp.corpus.enhancement import enhance
 
 LISTING = Path(__file__).parents[2] / "fixtures" / "constructions.txt"
 

@@ -13,9 +13,10 @@ from safetensors.numpy import load_file, save_file
 from trees import added_edges, tree
 
 from robertnlp_allennlp import Edge, UserError
-from robertnlp_allennlp.enhancing.api import GraphMaker, enhance
+from robertnlp_allennlp.corpus.enhancement import enhance
 from robertnlp_allennlp.enhancing.enhancer import ARRAYS_FILE, TABLES_FILE, Enhancer
 from robertnlp_allennlp.enhancing.evidence import Calibration, Evidence
+from robertnlp_allennlp.enhancing.maker import GraphMaker
 from robertnlp_allennlp.enhancing.universal import (
     fit_universal,
     universal_enhancer,

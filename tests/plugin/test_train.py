@@ -16,9 +16,10 @@ from allennlp.common.util import import_module_and_submodules, prepare_environme
 from allennlp.models.archival import load_archive
 from tiny_encoder import MEMORIZE
 
-from robertnlp_allennlp import Document, Parser, UserError
+from robertnlp_allennlp import Document, Parser, UserError, enhance
 from robertnlp_allennlp.corpus.treebanks import LANGUAGES
 from robertnlp_allennlp.decoding.settings import DecoderSettings, overridden
+from robertnlp_allennlp.enhancing.evidence import Calibration
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.scoring import score
 from robertnlp_allennlp.model.stored import StoredModel
@@ -34,13 +35,13 @@ def metrics(run, name="metrics.json"):
     return json.loads((run / name).read_text())
 
 
-def elas(model, path, tuned=False, style=None):
+def elas(model, path, tuned=False, style=None, graph="enhancer"):
     """Validation decodes with the default settings, which are tuned only after it."""
     gold, settings = (
         list(read_conllu(path)),
         {} if tuned else {"tree_bonus": 4.0, "edge_bias": -2.0},
     )
-    parser = Parser.load(model, settings=settings, style=style)
+    parser = Parser.load(model, settings=settings | {"graph": graph}, style=style)
     return score(gold, parser.parse_sentences(gold))["ELAS"].f1
 
 
@@ -179,7 +180,11 @@ def test_a_style_masks_what_its_treebank_lacks_and_a_batch_may_mix_styles(
 def test_the_decoder_is_tuned_on_dev_unless_its_numbers_are_given(train_here, fixtures, tmp_path):
     dev = fixtures / "train.conllu"
     train_here(CUSTOM, MEMORIZE, EPOCHS=6, DEV=dev)
-    assert elas(tmp_path, dev) < elas(tmp_path, dev, tuned=True) == metrics(tmp_path)["tuned_ELAS"]
+    untuned, tuned = (elas(tmp_path, dev, tuned, graph="biaffine") for tuned in (False, True))
+    reported = metrics(tmp_path)
+    assert reported["best_validation_biaffine_ELAS"] == untuned < tuned == reported["tuned_ELAS"]
+    assert reported["best_validation_enhancer_ELAS"] == elas(tmp_path, dev) != tuned
+    assert StoredModel(tmp_path).style(0).enhancer.calibration != Calibration()
     train_here(CUSTOM, MEMORIZE, PRESET="paper")
     assert StoredModel(tmp_path).style(0).settings == overridden(
         DecoderSettings(), {"preset": "paper"}
@@ -236,13 +241,19 @@ def test_the_documented_command_reads_ud_root_and_saves_to_runs(
         )
         (treebank / f"ar_padt-ud-{split}.conllu").write_text(without_deps)
 
-    refused = allennlp(*command, env=variables, cwd=tmp_path, check=False)
+    refused = allennlp(*command, env=variables | {"PRESET": "paper"}, cwd=tmp_path, check=False)
     assert refused.returncode == 1 and refused.stderr.count("\n") == 1
-    assert ".conllu, line 1" in refused.stderr and "basic_trees" in refused.stderr
-    result = allennlp(*command, env=variables | {"BASIC_TREES": "1"}, cwd=tmp_path)
+    assert ".conllu, line 1: the DEPS column is empty" in refused.stderr
+    result = allennlp(*command, env=variables, cwd=tmp_path)
+    assert "makes them with the universal enhancer" in result.stderr
     assert re.search(r"epoch 1: loss \S+ dev ELAS \d", result.stderr)
     run = tmp_path / "runs" / "ar"
     assert Parser.load(run / "model.tar.gz").name == "Arabic-PADT"
+    gold = list(read_conllu(fixtures / "train.conllu"))
+    kept = Parser.load(run).parse_sentences(gold, keep_tags=True)
+    assert list(kept) == list(enhance(gold)) and "biaffine_ELAS" not in str(metrics(run))
+    with pytest.raises(UserError, match="no biaffine"):
+        Parser.load(run, settings={"preset": "paper"})
     curves = [next((run / "log" / kind).iterdir()).read_bytes() for kind in ("train", "validation")]
     assert b"loss" in curves[0] and b"ELAS" in curves[1]
 

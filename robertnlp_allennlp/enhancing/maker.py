@@ -1,15 +1,13 @@
 """Adding enhanced graphs to sentences that have basic trees."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 
 from robertnlp_allennlp.enhancing.enhancer import Enhancer
+from robertnlp_allennlp.enhancing.evidence import Evidence
 from robertnlp_allennlp.enhancing.universal import universal_enhancer, universal_relexicalizer
 from robertnlp_allennlp.errors import error_at
-from robertnlp_allennlp.files import StrPath
-from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.graphs.trees import tree_fault
 from robertnlp_allennlp.labels.relexicalizer import Relexicalizer
@@ -20,10 +18,16 @@ _WORDS_AT_ONCE = 4000
 
 @dataclass(frozen=True)
 class GraphMaker:
-    """An enhancer with the relexicalizer that fills its placeholders: trees in, graphs out."""
+    """An enhancer with the relexicalizer that fills its placeholders: trees in, graphs out.
+
+    The switches are those of the decoder's settings.
+    """
 
     enhancer: Enhancer
     relexicalizer: Relexicalizer
+    several_roots: bool = True
+    empty_nodes: bool = True
+    transducer: bool = True
 
     @classmethod
     def universal(cls) -> "GraphMaker":
@@ -55,24 +59,21 @@ class GraphMaker:
                 batch, size = [], 0
         yield from self._finish(batch)
 
+    def add_graphs(
+        self, batch: Sequence[Sentence], evidence: Sequence[Evidence | None] | None = None
+    ) -> None:
+        """The first step alone, in place, which leaves placeholders in the labels."""
+        self.enhancer(
+            batch, evidence, several_roots=self.several_roots, empty_nodes=self.empty_nodes
+        )
+
+    def relexicalize(self, batch: Sequence[Sentence]) -> None:
+        self.relexicalizer(batch, transducer=self.transducer)
+
     def _finish(self, batch: list[Sentence]) -> list[Sentence]:
-        self.enhancer(batch)
-        self.relexicalizer(batch)
+        self.add_graphs(batch)
+        self.relexicalize(batch)
         return batch
-
-
-def enhance(
-    sentences: Iterable[Sentence], *, train: StrPath | Iterable[Sentence] | None = None
-) -> Iterator[Sentence]:
-    """Copies of sentences that have basic trees, with enhanced graphs, lazily and in order.
-
-    The graphs follow the UD guidelines, or else those of `train`, which is a CoNLL-U file or its
-    sentences. A sentence without a valid tree raises a `UserError`.
-    """
-    if train is None:
-        return GraphMaker.universal()(sentences)
-    treebank = read_conllu(train) if isinstance(train, str | os.PathLike) else train
-    return GraphMaker.fit(treebank)(sentences)
 
 
 def _copy(sentence: Sentence) -> Sentence:
