@@ -1,15 +1,17 @@
 """Which of a network's classes one style has."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from collections import Counter
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from robertnlp_allennlp.decoding.constraints import NOISE
 from robertnlp_allennlp.decoding.edge_labels import edge_inventory
 from robertnlp_allennlp.decoding.inventory import Inventory
+from robertnlp_allennlp.decoding.rules import broken_rules
 from robertnlp_allennlp.decoding.scores import Floats, Mask
-from robertnlp_allennlp.graphs.sentence import Sentence
+from robertnlp_allennlp.graphs.sentence import Sentence, Word
 from robertnlp_allennlp.labels.lemmas import lemma_rule
 
 
@@ -18,11 +20,13 @@ class Tagset:
     """The names that a style's treebank uses, by the field of `Inventory` that they belong to.
 
     A field that is missing here allows every class, as in a model of format 1. `upos_feats` has
-    the features that the treebank uses with each UPOS tag.
+    the features that the treebank uses with each UPOS tag. `broken_rules` names those of UD's
+    rules that the treebank doesn't follow, and is `None` where that is unknown.
     """
 
     names: dict[str, list[str]] = field(default_factory=dict)
     upos_feats: dict[str, list[str]] = field(default_factory=dict)
+    broken_rules: list[str] | None = None
 
     @classmethod
     def learn(cls, sentences: Sequence[Sentence], labels: Collection[str]) -> "Tagset":
@@ -37,13 +41,10 @@ class Tagset:
             "feats": (word.feats or "_" for word in words),
             "lemma_rules": (word.lemma and lemma_rule(word.form, word.lemma) for word in words),
         }
-        feats: dict[str, set[str]] = defaultdict(set)
-        for word in words:
-            if word.upos:
-                feats[word.upos].add(word.feats or "_")
         return cls(
             {column: sorted(set(filter(None, names))) for column, names in columns.items()},
-            {upos: sorted(own) for upos, own in sorted(feats.items())},
+            _features_by_tag(words),
+            broken_rules(sentences),
         )
 
     def allowed(self, inventory: Inventory, column: str) -> Mask:
@@ -59,6 +60,27 @@ class Tagset:
             if (own := names.pop(column, None)) is not None and column in other.names:
                 names[column] = sorted({*own, *other.names[column]})
         return replace(self, names=names)
+
+
+def _features_by_tag(words: Iterable[Word]) -> dict[str, list[str]]:
+    """Without slips: a value that is rare for the tag, where the tag is also rare for the value."""
+    pairs = Counter((word.upos, word.feats or "_") for word in words if word.upos)
+    tags: Counter[str] = Counter()
+    values: Counter[str] = Counter()
+    together: Counter[tuple[str, str]] = Counter()
+    for (tag, bundle), count in pairs.items():
+        tags[tag] += count
+        for value in bundle.split("|"):
+            values[value] += count
+            together[tag, value] += count
+    features: dict[str, list[str]] = {}
+    for tag, bundle in sorted(pairs):
+        if bundle == "_" or all(
+            together[tag, value] > NOISE * min(tags[tag], values[value])
+            for value in bundle.split("|")
+        ):
+            features.setdefault(tag, []).append(bundle)
+    return features
 
 
 def penalties(allowed: Mask) -> Floats:
