@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from robertnlp_allennlp.decoding.tree import is_tree
 from robertnlp_allennlp.graphs.relations import base_relation
 from robertnlp_allennlp.graphs.sentence import ROOT, Sentence
+from robertnlp_allennlp.graphs.trees import is_tree
 from robertnlp_allennlp.graphs.universal import UPOS_TAGS
 
 SLIPS = 0.01  # a treebank that breaks a rule more often than this does so by convention

@@ -20,6 +20,7 @@ class DecoderSettings:
     learned_unshared: bool = True
     empty_nodes: bool = True
     morphology: bool = True
+    valid_trees: bool = True
     tree_bonus: float = 4.0
     edge_bias: float = -2.0
     transducer: bool = True  # in the paper too; off, it gives the paper's "heuristic" system
@@ -33,6 +34,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "learned_unshared": False,
         "empty_nodes": False,
         "morphology": False,
+        "valid_trees": False,
         "lemma_markers": False,
         "tree_bonus": 0.0,
         "edge_bias": 0.0,

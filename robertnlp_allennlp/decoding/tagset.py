@@ -1,7 +1,7 @@
 """Which of a network's classes one style has."""
 
-from collections.abc import Collection, Iterable, Sequence
 from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np

@@ -7,6 +7,10 @@ from robertnlp_allennlp.graphs.sentence import ROOT
 from robertnlp_allennlp.graphs.trees import is_tree
 
 _BOUND = 1e9
+ORDINARY_WORDS = 60  # in a sentence no longer than this, the network judges distance by itself
+FREE_DISTANCE = 10
+WORDS_A_STEP = 20
+STEEPEST = 4.0
 
 
 def decode_tree(arcs: Floats) -> list[int]:
@@ -23,9 +27,8 @@ def _chu_liu_edmonds(arcs: Floats) -> list[int]:
     """
     size = len(arcs)
     everyone = np.arange(size)
-    finite = np.nan_to_num(arcs.T.astype(np.float64), nan=-_BOUND).clip(-_BOUND, _BOUND)
     # For each group and each possible head: the best edge's score, and the word that it enters.
-    incoming = list(finite)
+    incoming = list(finite(arcs.T).astype(np.float64))
     entering = [np.full(size, word) for word in range(size)]
     group = everyone.copy()
     chosen: dict[int, tuple[int, int]] = {}
@@ -65,3 +68,25 @@ def _chu_liu_edmonds(arcs: Floats) -> list[int]:
             pending += [member for member in members[parent[node]] if member != node]
             node = parent[node]
     return heads
+
+
+def finite(scores: Floats) -> Floats:
+    """The scores within bounds that are safe to add and compare. NaN becomes the lowest."""
+    return np.fmin(np.fmax(scores, -_BOUND), _BOUND)
+
+
+def favouring_near_heads(arcs: Floats) -> Floats:
+    """The scores to decode from: for a very long sentence, lowered for distant heads.
+
+    A network that learned from ordinary sentences can't tell far from very far, and takes a word
+    hundreds of places away for a neighbour. So an edge's probability is divided by
+    `(length / FREE_DISTANCE) ** steepness`, where that is over 1. The steepness grows by 1 for
+    each `WORDS_A_STEP` words past `ORDINARY_WORDS`, up to `STEEPEST`.
+    """
+    steepness = min(STEEPEST, (len(arcs) - 1 - ORDINARY_WORDS) / WORDS_A_STEP)
+    if steepness <= 0:
+        return arcs
+    places = np.arange(len(arcs), dtype=np.float32)
+    lengths = np.abs(places[:, None] - places).clip(FREE_DISTANCE)
+    lengths[ROOT] = FREE_DISTANCE
+    return arcs - steepness * np.log(lengths / FREE_DISTANCE)

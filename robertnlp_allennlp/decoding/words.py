@@ -1,14 +1,22 @@
 """The tags and the labelled basic tree of each sentence, within one style."""
 
+from collections.abc import Iterable, Mapping
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
+from robertnlp_allennlp.decoding.choices import Choices, Labels
 from robertnlp_allennlp.decoding.inventory import TAG_COLUMNS, Inventory
+from robertnlp_allennlp.decoding.repair import Repair, choice_of, enforced_faults
+from robertnlp_allennlp.decoding.rules import TagKind, Tree
 from robertnlp_allennlp.decoding.scores import Floats, RelationScorer, TreeScores, log_softmax
+from robertnlp_allennlp.decoding.tags import TagPairs
 from robertnlp_allennlp.decoding.tagset import Tagset, penalties
-from robertnlp_allennlp.decoding.tree import decode_tree
+from robertnlp_allennlp.decoding.tree import decode_tree, favouring_near_heads
+from robertnlp_allennlp.graphs.relations import base_relation
 from robertnlp_allennlp.graphs.sentence import ROOT
+from robertnlp_allennlp.graphs.universal import RELATIONS, UPOS_TAGS
 
 LEMMA_CANDIDATES = 3
 
@@ -30,22 +38,38 @@ class Analysis(NamedTuple):
 
 
 class WordDecoder:
-    """Chooses the tree first, and then asks for the relations of the edges that it chose."""
+    """Chooses the tree first, and then asks for the relations of the edges that it chose.
 
-    def __init__(self, inventory: Inventory, tagset: Tagset) -> None:
+    With `rules`, it then mends what breaks those of UD's rules that the style follows, keeps to
+    the features that the style has with each tag, and favours near heads in very long sentences.
+    """
+
+    def __init__(self, inventory: Inventory, tagset: Tagset, *, rules: bool = True) -> None:
         self._inventory = inventory
         self._penalties = {}
+        own: dict[str, dict[str, int]] = {}
         for column in ("relations", *TAG_COLUMNS):
             if (allowed := tagset.allowed(inventory, column)).any():
                 self._penalties[column] = penalties(allowed)
+                names = getattr(inventory, column)
+                own[column] = {names[index]: index for index in allowed.nonzero()[0].tolist()}
+        self._waived = frozenset(tagset.broken_rules or ())
+        self._tags = self._labels = None
+        if rules:
+            upos, feats = own.get("upos", {"X": 0}), own.get("feats", {"_": 0})
+            self._tags = TagPairs(upos, feats, tagset.upos_feats)
+            if "relations" in own and (tagset.broken_rules is not None or _is_universal(own)):
+                allowed = tagset.allowed(inventory, "relations")
+                self._labels = Labels(inventory.relations, allowed, self._tags, self._waived)
 
     def __call__(self, scores: TreeScores, score_relations: RelationScorer) -> Analysis:
-        heads = decode_tree(scores.arcs)
+        arcs = favouring_near_heads(scores.arcs) if self._tags else scores.arcs
+        heads = decode_tree(arcs)
         tree = np.array(heads), np.arange(1, len(heads) + 1)
         relations = log_softmax(score_relations(*tree) + self._penalties.get("relations", 0))
         names = [self._inventory.relations[index] for index in relations.argmax(1).tolist()]
         names[heads.index(ROOT)] = "root"
-        return Analysis(
+        analysis = Analysis(
             heads=heads,
             relations=names,
             probabilities=np.exp(scores.arcs[tree] + relations.max(1) * (tree[0] != ROOT)),
@@ -53,6 +77,37 @@ class WordDecoder:
             xpos=self._best("xpos", scores.xpos),
             feats=self._best("feats", scores.feats),
             lemma_rules=self._lemma_rules(scores.lemma_rules),
+        )
+        if self._tags:
+            kinds = self._pair_tags(self._tags, analysis, scores)
+            if self._labels:
+                tagged = Tree.of_words(heads, names, kinds)
+                if found := list(enforced_faults(tagged, self._waived)):
+                    choices = Choices(self._labels, arcs, *self._logits(scores), score_relations)
+                    repair = Repair(tagged, choices, self._waived)
+                    repair.mend(found)
+                    _write_repair(analysis, repair.tree, choices, scores.arcs)
+        return analysis
+
+    def _pair_tags(self, tags: TagPairs, analysis: Analysis, scores: TreeScores) -> list[TagKind]:
+        """Replace each tag and features that the style never has together, and give the kinds."""
+        kinds = []
+        for index, pair in enumerate(
+            zip(analysis.upos, analysis.feats or repeat("_"), strict=False)
+        ):
+            if pair not in tags.kind_of:
+                upos, feats = self._logits(scores)
+                pair = tags.best(tags.scores(upos[index], feats[index]))
+                _write_tag(analysis, index, *pair)
+            kinds.append(tags.kind_of[pair])
+        return kinds
+
+    def _logits(self, scores: TreeScores) -> tuple[Floats, Floats]:
+        """Those of the tags and of the features. A column that the style lacks has one class."""
+        lacking = np.zeros((len(scores.arcs) - 1, 1), np.float32)
+        return (
+            scores.upos if "upos" in self._penalties else lacking,
+            scores.feats if "feats" in self._penalties and scores.feats is not None else lacking,
         )
 
     def _best(self, column: str, logits: Floats | None) -> list[str] | None:
@@ -71,3 +126,25 @@ class WordDecoder:
             logits[words, ranks[-1]] = -np.inf
         names = self._inventory.lemma_rules
         return [[names[index] for index in best] for best in np.transpose(ranks).tolist()]
+
+
+def _is_universal(names: Mapping[str, Iterable[str]]) -> bool:
+    """Whether the tags and the relations are all UD's."""
+    relations = map(base_relation, names["relations"])
+    return "upos" in names and set(names["upos"]) <= UPOS_TAGS and set(relations) <= RELATIONS
+
+
+def _write_tag(analysis: Analysis, index: int, upos: str, feats: str) -> None:
+    analysis.upos[index] = upos
+    if analysis.feats:
+        analysis.feats[index] = feats
+
+
+def _write_repair(analysis: Analysis, tree: Tree, choices: Choices, arcs: Floats) -> None:
+    for word, own in choices.items():
+        choice, index = choice_of(tree, word), word - 1
+        _write_tag(analysis, index, *own.spell_out(choice))
+        if (analysis.heads[index], analysis.relations[index]) != choice[:2]:
+            analysis.heads[index], analysis.relations[index] = choice[:2]
+            score = arcs[choice.head, word] + choices.relation_score(word, choice)
+            analysis.probabilities[index] = np.exp(score)

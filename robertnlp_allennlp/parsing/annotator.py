@@ -31,7 +31,7 @@ class Annotator:
                 "the treebank has no enhanced graphs, so there is no biaffine to decode them from;"
                 " leave out the preset `paper` and the setting graph=biaffine"
             )
-        self.decode_words = WordDecoder(inventory, style.tagset)
+        self.decode_words = WordDecoder(inventory, style.tagset, rules=self.settings.valid_trees)
         self.decode_graph = GraphDecoder(
             inventory=inventory,
             tagset=style.tagset,
