@@ -25,7 +25,6 @@ class Comparison(NamedTuple):
 
     other: str
     measure: Literal["speed", "time", "time a word", "memory", "elas"] = "speed"
-    target: float | None = None
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,6 @@ class Row:
     title: str
     measure: Callable[[Bench], Figures]
     comparisons: tuple[Comparison, ...] = ()
-    most_megabytes: int | None = None
 
 
 def baseline(bench: Bench, *, job: str, precision: str) -> Figures:
@@ -141,49 +139,48 @@ def _small(name: str, title: str, source: str, *comparisons: Comparison) -> Row:
 
 def _growth(suffix: str, title: str) -> list[Row]:
     tenth, large = f"tenth{suffix}", f"large{suffix}"
-    growth = Comparison(tenth, "time a word", 1.2), Comparison(tenth, "memory", 1.2)
+    growth = Comparison(tenth, "time a word"), Comparison(tenth, "memory")
     return [
         _small(tenth, title, f"{tenth}.txt"),
         _small(large, f"{title}, ten times as much", f"{large}.txt", *growth),
     ]
 
 
-def _speed(job: str, plain: float, bf16: float) -> tuple[Comparison, ...]:
-    targets = {f"baseline-{job}": plain, f"baseline-{job}-bf16": bf16}
-    return tuple(Comparison(name, target=target) for name, target in targets.items())
+def _speed(job: str) -> tuple[Comparison, ...]:
+    return Comparison(f"baseline-{job}"), Comparison(f"baseline-{job}-bf16")
 
 
 _FP32 = Comparison("baseline-parse")
 CPU_ROWS = [
     *_baselines("train", "fp32", "bf16"),
-    Row("train", "`allennlp train`", train, _speed("train", 8, 4)),
+    Row("train", "`allennlp train`", train, _speed("train")),
     *_baselines("parse", "fp32", "bf16"),
     Row("peer", "`graph_parser` of allennlp-models", peer, (_FP32,)),
     Row(
         "predict",
         "`allennlp predict`, archive",
         partial(parse, interface="allennlp", model="archive", scored=True),
-        _speed("parse", 4, 2),
+        _speed("parse"),
     ),
     Row(
         "predictor",
         "`predict_batch_json`, archive",
         partial(parse, interface="Predictor", model="archive"),
-        _speed("parse", 4, 2),
+        _speed("parse"),
     ),
     *(
         Row(
             name,
             f"{title}, exported",
             partial(parse, interface=interface, model="exported", scored=True),
-            (_FP32._replace(target=7), Comparison("predict", "elas", -0.2)),
+            (_FP32, Comparison("predict", "elas")),
         )
         for name, title, interface in (
             ("parse", "`robertnlp parse`", "robertnlp"),
             ("parser", "`Parser`", "Parser"),
         )
     ),
-    _small("small", "raw text", "raw.txt", _FP32._replace(target=20)),
+    _small("small", "raw text", "raw.txt", _FP32),
     _small("short", "given sentences of 3 words", "short.conllu", _FP32),
     _small("long", "given sentences of 500 words", "long.conllu", _FP32),
     _small("tamil", "Tamil text", "tamil.txt"),
@@ -195,8 +192,7 @@ CPU_ROWS = [
         "one-sentence",
         "small model, one sentence, whole process",
         one_sentence,
-        (Comparison("import-torch", "time", 1.5),),
-        most_megabytes=500,
+        (Comparison("import-torch", "time"),),
     ),
     Row("load-encoder", "`AutoModel.from_pretrained`", partial(load_pretrained, tokenizer=False)),
     Row(
@@ -208,20 +204,20 @@ CPU_ROWS = [
         "load",
         "`Parser.load` of an archive seen before: weights, tokenizer, lemma rules and transducer",
         load_archive,
-        (Comparison("load-encoder", "time", 2), Comparison("load-with-tokenizer", "time", 2)),
+        (Comparison("load-encoder", "time"), Comparison("load-with-tokenizer", "time")),
     ),
     Row("udeval", "`udeval -v`, whole process", udeval),
-    Row("score", "`robertnlp score`, whole process", score, (Comparison("udeval", "time", 1),)),
+    Row("score", "`robertnlp score`, whole process", score, (Comparison("udeval", "time"),)),
 ]
 GPU_ROWS = [
     *_baselines("train", "bf16"),
-    Row("train", "`allennlp train`", train, (Comparison("baseline-train-bf16", target=2),)),
+    Row("train", "`allennlp train`", train, (Comparison("baseline-train-bf16"),)),
     *_baselines("parse", "bf16"),
     Row(
         "parse",
         "`robertnlp parse`, archive",
         partial(parse, interface="robertnlp", model="archive"),
-        (Comparison("baseline-parse-bf16", target=2),),
+        (Comparison("baseline-parse-bf16"),),
     ),
 ]
 ROWS = {"cpu": CPU_ROWS, "cuda": GPU_ROWS}

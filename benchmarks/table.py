@@ -6,7 +6,7 @@ from benchmarks.bench import Settings
 from benchmarks.figures import Figures, Machine
 from benchmarks.rows import Comparison, Row
 
-COLUMNS = ("row", "what", "words", "result", "peak memory", "of ceiling", "ratio", "target")
+COLUMNS = ("row", "what", "words", "result", "peak memory", "of ceiling", "ratio")
 MEGABYTE = 10**6
 
 
@@ -22,7 +22,7 @@ def report(
         f"- Encoder: {settings.encoder}{weights}. Data: English-EWT, at scale {settings.scale:g}",
         "",
         _line(COLUMNS),
-        "|---|---|--:|--:|--:|--:|---|---|",
+        "|---|---|--:|--:|--:|--:|---|",
     ]
     remarks: dict[str, list[str]] = {}
     for row in rows:
@@ -51,7 +51,7 @@ def _remarks(figures: Figures) -> list[str]:
 def _cells(row: Row, results: Mapping[str, Figures], machine: Machine) -> list[str]:
     figures = results[row.name]
     if "seconds" not in figures:
-        return ["", "skipped" if "skipped" in figures else "failed", "", "", "", ""]
+        return ["", "skipped" if "skipped" in figures else "failed", "", "", ""]
     seconds, words = figures["seconds"], figures.get("words")
     result = f"{words / seconds:,.0f} words/s" if words else f"{seconds:.2f} s"
     if "elas" in figures:
@@ -62,31 +62,18 @@ def _cells(row: Row, results: Mapping[str, Figures], machine: Machine) -> list[s
     share = ""
     if ceiling := machine["ceilings"].get(figures.get("precision", "")):
         share = f"{figures['flops'] / seconds / ceiling:.0%} of {figures['precision']}"
-    compared = [_compare(each, figures, results.get(each.other, {})) for each in row.comparisons]
-    targets = [target for _, target in compared]
-    if most := row.most_megabytes:
-        targets.append(_verdict(f"≤ {most} MB", figures["peak_bytes"] <= most * MEGABYTE))
-    ratios = "; ".join(ratio for ratio, _ in compared)
-    return [f"{words:,}" if words else "", result, memory, share, ratios, "; ".join(targets)]
+    ratios = (_compare(each, figures, results.get(each.other, {})) for each in row.comparisons)
+    return [f"{words:,}" if words else "", result, memory, share, "; ".join(ratios)]
 
 
-def _compare(comparison: Comparison, ours: Figures, theirs: Figures) -> tuple[str, str]:
-    """The ratio and the target, as text."""
-    other, measure, target = comparison
-    at_least = measure in ("speed", "elas")
-    unit = " ELAS" if measure == "elas" else "x"
-    goal = "" if target is None else f"{'≥' if at_least else '≤'} {target:g}{unit}"
+def _compare(comparison: Comparison, ours: Figures, theirs: Figures) -> str:
+    other, measure = comparison
     if "seconds" not in theirs:
-        return f"no {other}", goal and f"{goal} not measured"
+        return f"no {other}"
     if measure == "elas":
-        value = ours["elas"] - theirs["elas"]
-        ratio = f"{value:+.2f} ELAS from {other}"
-    else:
-        value = _quantity(ours, measure) / _quantity(theirs, measure)
-        ratio = f"{value:.2f}x {'' if measure == 'speed' else f'the {measure} of '}{other}"
-    if target is None:
-        return ratio, ""
-    return ratio, _verdict(goal, value >= target if at_least else value <= target)
+        return f"{ours['elas'] - theirs['elas']:+.2f} ELAS from {other}"
+    value = _quantity(ours, measure) / _quantity(theirs, measure)
+    return f"{value:.2f}x {'' if measure == 'speed' else f'the {measure} of '}{other}"
 
 
 def _quantity(figures: Figures, measure: str) -> float:
@@ -96,7 +83,3 @@ def _quantity(figures: Figures, measure: str) -> float:
         return figures["seconds"]
     speed = figures["words"] / figures["seconds"]
     return speed if measure == "speed" else 1 / speed
-
-
-def _verdict(goal: str, met: bool) -> str:
-    return f"{goal} {'met' if met else 'missed'}"

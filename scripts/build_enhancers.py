@@ -55,6 +55,9 @@ def build_english(root: Path) -> None:
     assert learned.enhancer is not None
     style.enhancer = replace(learned.enhancer, calibration=style.enhancer.calibration)
     style.relexicalizer, style.tagset = learned.relexicalizer, learned.tagset
+    # Release 2.8 tags "when" and "how" as SCONJ with a PronType, which the validator now refuses.
+    features = style.tagset.upos_feats
+    features["SCONJ"] = [bundle for bundle in features["SCONJ"] if "PronType" not in bundle]
     write_parts(BUILT_IN_FOLDER, model.description, model.wordpieces(), [style])
 
 

@@ -1,14 +1,19 @@
 """The examples and links of the README and the docs."""
 
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+import robertnlp_allennlp
+from robertnlp_allennlp.decoding.settings import DecoderSettings
+from robertnlp_allennlp.labels.settings import LabelSettings
+
 REPOSITORY = Path(__file__).parent.parent
-PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+PAGES = [*sorted(REPOSITORY.glob("*.md")), *sorted((REPOSITORY / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"```python\n(.*?)```(?:\s*```text\n(.*?)```)?", re.DOTALL)
 NEED_ANOTHER_PROCESS = {"trankit.md", "server.md"}  # their own tests make the same calls
 
@@ -31,7 +36,7 @@ def test_a_python_example_runs(code, expected):
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text("utf-8")):
         text = (page.parent / target).read_text("utf-8")
-        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in text.lower()
+        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in text.lower().replace("'", "")
 
 
 def test_the_table_of_the_papers_sections_names_real_files():
@@ -42,3 +47,15 @@ def test_the_table_of_the_papers_sections_names_real_files():
             assert all(
                 (REPOSITORY / folder / name).exists() for name in re.findall("`(.+?)`", cell)
             )
+
+
+def test_the_api_reference_is_current_and_has_every_public_name():
+    script = runpy.run_path(REPOSITORY / "scripts" / "api_reference.py")
+    assert script["PAGE"].read_text("utf-8") == script["page"]()
+    assert set(robertnlp_allennlp.__all__) <= set(re.findall(r"### (\w+)", script["page"]()))
+
+
+def test_every_setting_is_documented():
+    page = (REPOSITORY / "docs" / "parsing.md").read_text("utf-8").partition("## Settings")[2]
+    settings = {*vars(DecoderSettings()), *vars(LabelSettings())}
+    assert set(re.findall(r"(?m)^\| `(\w+)`", page)) == settings

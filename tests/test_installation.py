@@ -120,8 +120,11 @@ def test_every_imported_package_is_declared():
 def parse_only(tmp_path_factory):
     """Runs a command from the parse-only wheel, beside nothing but what that wheel requires."""
     folder = tmp_path_factory.mktemp("parse-only")
-    ignored = shutil.ignore_patterns(".*", "*.egg-info", "__pycache__", "build", "data", "runs")
-    source = shutil.copytree(REPOSITORY, folder / "source", ignore=ignored)
+    (source := folder / "source").mkdir()
+    for name in ("build_support", "requirements", "robertnlp_allennlp", "training_configs"):
+        shutil.copytree(REPOSITORY / name, source / name)
+    for name in ("LICENSE", "README.md", "pyproject.toml", "setup.cfg"):
+        shutil.copy(REPOSITORY / name, source)
     build = [
         sys.executable,
         "-m",
@@ -162,6 +165,7 @@ def test_the_parse_only_installation_parses_scores_and_draws(parse_only, fixture
         ["parse", gold, "-o", "parsed.conllu"],
         ["score", gold, "parsed.conllu"],
         ["draw", "parsed.conllu"],
+        ["enhance", gold],
         ["info"],
     ):
         result = parse_only("", *arguments)
@@ -175,6 +179,7 @@ def test_whatever_needs_more_says_what_to_install(parse_only, fixtures):
         ("", ["parse", gold, "--model", archive, "--output-dir", "out"], "pip install ."),
         ("", ["export", archive, "exported"], "pip install ."),
         (".plugin.cli", ["train", "training_configs/ar.jsonnet"], "pip install ."),
+        ("", ["enhance", gold, "--train", gold], "pip install ."),
         ("", ["serve"], 'pip install ".[serve]"'),
         ("", ["parse", gold, "--output-dir", "out", "--ray", "local"], 'pip install ".[ray]"'),
     ):

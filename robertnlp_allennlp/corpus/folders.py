@@ -1,6 +1,7 @@
 """The files that a command's arguments stand for."""
 
 import logging
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -64,7 +65,9 @@ def _reason_to_skip(path: Path, options: ReadOptions) -> str | None:
     if path.name.startswith("."):
         return "as hidden"
     if path.is_dir():
-        return "as links to folders (name one to parse it)" if path.is_symlink() else None
+        if path.is_symlink():
+            return "as links to folders (name one to parse it)"
+        return None if os.access(path, os.R_OK | os.X_OK) else "as folders that can't be read"
     if not path.is_file():
         return "as broken links, pipes or devices"
     if options.format is None and format_of(path) is None:

@@ -62,7 +62,8 @@ def died(job: FileJob, how: str) -> Outcome:
 
 def _serve(connection: Connection, make_worker: Callable[[], Worker]) -> None:
     prepare_process()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's, which then ends this
+    for name in {"SIGINT", "SIGHUP"} & vars(signal).keys():  # the parent answers those
+        signal.signal(getattr(signal, name), signal.SIG_IGN)
     signal.signal(signal.SIGTERM, _stop)
     logging.basicConfig(format="robertnlp: %(message)s")
     threading.Thread(target=_stop_with_parent, daemon=True).start()
@@ -73,9 +74,8 @@ def _serve(connection: Connection, make_worker: Callable[[], Worker]) -> None:
     except (UserError, OSError, MemoryError) as error:
         with suppress(OSError):
             connection.send(error)
-    except (KeyboardInterrupt, EOFError):
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        sys.exit(_STOPPED)
+    except EOFError:
+        _stop()
 
 
 def _stop(*_: object) -> None:

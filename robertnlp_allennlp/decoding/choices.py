@@ -16,7 +16,7 @@ LIKELY_HEADS = 6  # a word may move to this many heads, and to its two neighbour
 
 
 class Choice(NamedTuple):
-    """One word's analysis, in the order of the columns of a `Tree`."""
+    """One word's analysis, in the order of the columns of a `TaggedTree`."""
 
     head: int
     relation: str

@@ -8,6 +8,7 @@ from robertnlp_allennlp.decoding.inventory import Inventory
 from robertnlp_allennlp.decoding.scores import Floats, GraphScores, Integers, Mask
 from robertnlp_allennlp.decoding.settings import DecoderSettings
 from robertnlp_allennlp.decoding.tagset import Tagset, penalties
+from robertnlp_allennlp.decoding.tree import favouring_near_heads
 from robertnlp_allennlp.graphs.relations import base_relation
 from robertnlp_allennlp.graphs.sentence import ROOT, Edge
 
@@ -36,6 +37,7 @@ class GraphDecoder:
         self._empty_nodes = settings.empty_nodes
         self._tree_bonus = settings.tree_bonus
         self._edge_bias = settings.edge_bias
+        self._favours_near_heads = settings.valid_trees
         stems, steps = (tagset.allowed(inventory, column) for column in ("stems", "steps"))
         self._path_penalties = penalties(np.concatenate([stems, steps]))
         self.allowed = tagset.allowed(inventory, "edges")
@@ -46,6 +48,8 @@ class GraphDecoder:
         label, confidence = scores.edges.label, np.log(scores.edges.probability.clip(_TINY))
         if self._tree_bonus:
             confidence += self._tree_bonus * np.exp(scores.arcs)
+        if self._favours_near_heads:
+            confidence = favouring_near_heads(confidence)
         present = confidence + self._edge_bias > np.log(scores.edges.no_edge.clip(_TINY))
         present[:, ROOT] = False
         np.fill_diagonal(present, False)

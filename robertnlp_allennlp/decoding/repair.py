@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from heapq import heappop, heappush
 
 from robertnlp_allennlp.decoding.choices import Bans, Choice, Choices
-from robertnlp_allennlp.decoding.rules import PROJECTIVE_PUNCTUATION, Fault, Tree, faults
+from robertnlp_allennlp.decoding.rules import PROJECTIVE_PUNCTUATION, Fault, TaggedTree, faults
 from robertnlp_allennlp.graphs.sentence import ROOT
 
 MOST_STEPS = 40  # analyses that one search may try
@@ -15,11 +15,11 @@ SETTLING_ROUNDS = 8
 Edits = dict[int, tuple[Bans, Choice, float]]  # for a word: its bans, its choice, and its score
 
 
-def enforced_faults(tree: Tree, waived: Collection[str]) -> Iterator[Fault]:
+def enforced_faults(tree: TaggedTree, waived: Collection[str]) -> Iterator[Fault]:
     return (fault for fault in faults(tree) if fault.rule not in waived)
 
 
-def choice_of(tree: Tree, word: int) -> Choice:
+def choice_of(tree: TaggedTree, word: int) -> Choice:
     return Choice(tree.heads[word], tree.relations[word], tree.tags[word])
 
 
@@ -31,7 +31,7 @@ class Repair:
     it finds one without that fault or a new one. Faults that share a word are mended together.
     """
 
-    def __init__(self, tree: Tree, choices: Choices, waived: Collection[str]) -> None:
+    def __init__(self, tree: TaggedTree, choices: Choices, waived: Collection[str]) -> None:
         self.tree = tree
         self._choices, self._waived = choices, waived
         self._steps_left = MOST_WORK // len(tree.heads)
@@ -74,7 +74,9 @@ class Repair:
             if not queue:
                 break
             cost, _, edits = heappop(queue)
-            tree = Tree(self.tree.heads.copy(), self.tree.relations.copy(), self.tree.tags.copy())
+            tree = TaggedTree(
+                self.tree.heads.copy(), self.tree.relations.copy(), self.tree.tags.copy()
+            )
             for word, (_, choice, _) in edits.items():
                 _put(tree, word, choice)
             if tangle := _tangle(tree.heads, edits):
@@ -90,7 +92,9 @@ class Repair:
                 return remaining
         return None
 
-    def _branches(self, tree: Tree, edits: Edits, fault: Fault) -> Iterator[tuple[float, Edits]]:
+    def _branches(
+        self, tree: TaggedTree, edits: Edits, fault: Fault
+    ) -> Iterator[tuple[float, Edits]]:
         """Each way to ban one more of the values that a fault names, with what it costs."""
         self._choices.add(fault.words(), self.tree.heads)
         for column, words in enumerate((fault.heads, fault.relations, fault.tags)):
@@ -146,7 +150,7 @@ def _identities(found: list[Fault]) -> set[Fault]:
     return {fault.identity() for fault in found}
 
 
-def _put(tree: Tree, word: int, choice: Choice) -> None:
+def _put(tree: TaggedTree, word: int, choice: Choice) -> None:
     tree.heads[word], tree.relations[word], tree.tags[word] = choice
 
 

@@ -82,7 +82,7 @@ def tag_kind(upos: str, feats: str) -> TagKind:
     )
 
 
-class Tree(NamedTuple):
+class TaggedTree(NamedTuple):
     """A tagged tree. Each list has an item for each node, and the first stands for the root."""
 
     heads: list[int]
@@ -92,7 +92,7 @@ class Tree(NamedTuple):
     @classmethod
     def of_words(
         cls, heads: Iterable[int], relations: Iterable[str], tags: Iterable[TagKind]
-    ) -> "Tree":
+    ) -> "TaggedTree":
         return cls([ROOT, *heads], ["", *relations], [tag_kind("", "_"), *tags])
 
 
@@ -124,7 +124,7 @@ def clashes(relation: str, tag: TagKind) -> tuple[str, ...]:
     return tuple(rule for rule, is_broken in broken.items() if is_broken)
 
 
-def faults(tree: Tree) -> Iterator[Fault]:
+def faults(tree: TaggedTree) -> Iterator[Fault]:
     """Every fault of a tree, which must have one root and no cycle."""
     heads, relations, tags = tree
     bases = list(map(base_relation, relations))
@@ -225,7 +225,9 @@ def broken_rules(sentences: Iterable[Sentence]) -> list[str] | None:
             tags = [tag_kind(word.upos or "X", word.feats or "_") for word in words]
             relations = [str(word.deprel) for word in words]
             cases.update([*map(base_relation, relations), *(tag.acts_as for tag in tags)])
-            broken.update(fault.rule for fault in faults(Tree.of_words(heads, relations, tags)))
+            broken.update(
+                fault.rule for fault in faults(TaggedTree.of_words(heads, relations, tags))
+            )
     if not cases:
         return None
     return sorted(rule for rule in broken if broken[rule] > SLIPS * cases[rule.partition(":")[2]])

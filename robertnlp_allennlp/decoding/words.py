@@ -9,7 +9,7 @@ import numpy as np
 from robertnlp_allennlp.decoding.choices import Choices, Labels
 from robertnlp_allennlp.decoding.inventory import TAG_COLUMNS, Inventory
 from robertnlp_allennlp.decoding.repair import Repair, choice_of, enforced_faults
-from robertnlp_allennlp.decoding.rules import TagKind, Tree
+from robertnlp_allennlp.decoding.rules import TaggedTree, TagKind
 from robertnlp_allennlp.decoding.scores import Floats, RelationScorer, TreeScores, log_softmax
 from robertnlp_allennlp.decoding.tags import TagPairs
 from robertnlp_allennlp.decoding.tagset import Tagset, penalties
@@ -81,7 +81,7 @@ class WordDecoder:
         if self._tags:
             kinds = self._pair_tags(self._tags, analysis, scores)
             if self._labels:
-                tagged = Tree.of_words(heads, names, kinds)
+                tagged = TaggedTree.of_words(heads, names, kinds)
                 if found := list(enforced_faults(tagged, self._waived)):
                     choices = Choices(self._labels, arcs, *self._logits(scores), score_relations)
                     repair = Repair(tagged, choices, self._waived)
@@ -140,7 +140,7 @@ def _write_tag(analysis: Analysis, index: int, upos: str, feats: str) -> None:
         analysis.feats[index] = feats
 
 
-def _write_repair(analysis: Analysis, tree: Tree, choices: Choices, arcs: Floats) -> None:
+def _write_repair(analysis: Analysis, tree: TaggedTree, choices: Choices, arcs: Floats) -> None:
     for word, own in choices.items():
         choice, index = choice_of(tree, word), word - 1
         _write_tag(analysis, index, *own.spell_out(choice))

@@ -13,12 +13,12 @@ from robertnlp_allennlp.graphs.sentence import Edge, Sentence
 # Placing arcs takes time in proportion to the picture's area, which can grow as their square.
 MAX_ARCS = 3000
 
-Kind = Literal["basic", "enhanced", "wrong", "missing"]
+ArcKind = Literal["basic", "enhanced", "wrong", "missing"]
 
 
 class Arc(NamedTuple):
     edge: Edge
-    kind: Kind
+    kind: ArcKind
     above: bool
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from robertnlp_allennlp.drawing.diagram import Diagram, Kind
+from robertnlp_allennlp.drawing.diagram import ArcKind, Diagram
 from robertnlp_allennlp.drawing.svg import COLOURS, diagrams_to_svg, escape
 
 STYLE = """
@@ -16,7 +16,7 @@ figcaption small { display: block; opacity: .7 }
 .legend span { display: inline-block; padding: .1rem .6rem; border-radius: 6px; background: #fff }
 """ + "".join(f".legend .{kind} {{ color: {colour} }}\n" for kind, colour in COLOURS.items())
 
-_MEANINGS: dict[Kind, str] = {
+_MEANINGS: dict[ArcKind, str] = {
     "basic": "above: also in the basic tree",
     "enhanced": "below: only in the enhanced graph",
     "wrong": "thick: wrong",

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from math import ceil, copysign
 from typing import NamedTuple
 
-from robertnlp_allennlp.drawing.diagram import Diagram, Kind, diagram_of
+from robertnlp_allennlp.drawing.diagram import ArcKind, Diagram, diagram_of
 from robertnlp_allennlp.drawing.layout import (
     CORNER,
     FORM_SIZE,
@@ -25,13 +25,13 @@ from robertnlp_allennlp.drawing.text_width import text_width
 from robertnlp_allennlp.graphs.sentence import Sentence, Word
 
 # Kinds differ in more than their colour, for readers and printers that don't tell colours apart.
-COLOURS: dict[Kind, str] = {
+COLOURS: dict[ArcKind, str] = {
     "basic": "#444c56",
     "enhanced": "#0b5fd0",
     "wrong": "#cf222e",
     "missing": "#11772d",
 }
-_STROKES: dict[Kind, str] = {
+_STROKES: dict[ArcKind, str] = {
     "basic": "",
     "enhanced": ' stroke-width="1.6"',
     "wrong": ' stroke-width="2.4"',

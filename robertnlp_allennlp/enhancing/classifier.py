@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from robertnlp_allennlp.labels.storage import strings
 
-Floats = NDArray[np.float32]
-Arrays = Mapping[str, NDArray[Any]]
+StoredArrays = Mapping[str, NDArray[Any]]
 _HEAD_START = 2.0
 _ROWS_AT_ONCE = 256
 _MOST_WIDTH = _MOST_CLASSES = 256
@@ -48,8 +47,8 @@ class Classifier:
 
     features: list[str]
     classes: list[str]
-    embeddings: Floats
-    output: Floats
+    embeddings: NDArray[np.float32]
+    output: NDArray[np.float32]
 
     @classmethod
     def fit(
@@ -105,7 +104,7 @@ class Classifier:
             output_squares += np.square(output_gradient)
             self.output[:] -= rate * output_gradient / np.sqrt(output_squares)
 
-    def __call__(self, questions: Sequence[Question]) -> Floats:
+    def __call__(self, questions: Sequence[Question]) -> NDArray[np.float32]:
         """The probabilities of the classes, of shape (questions, classes)."""
         parts = [np.zeros((0, len(self.classes)), np.float32)]
         for start in range(0, len(questions), _ROWS_AT_ONCE):
@@ -116,7 +115,9 @@ class Classifier:
             parts.append(self._probabilities(np.maximum(sums, 0), expected))
         return np.concatenate(parts)
 
-    def _probabilities(self, hidden: Floats, expected: NDArray[np.int_]) -> Floats:
+    def _probabilities(
+        self, hidden: NDArray[np.float32], expected: NDArray[np.int_]
+    ) -> NDArray[np.float32]:
         logits = hidden @ self.output
         logits[np.arange(len(logits)), expected] += _HEAD_START
         shares = np.exp(logits - logits.max(1, keepdims=True))
@@ -143,7 +144,7 @@ class Classifier:
         }
 
     @classmethod
-    def restore(cls, name: str, tables: Mapping[str, Any], arrays: Arrays) -> "Classifier":
+    def restore(cls, name: str, tables: Mapping[str, Any], arrays: StoredArrays) -> "Classifier":
         """The reverse of `to_json` and `arrays`. Raises ValueError unless all the parts fit."""
         features, classes = strings(tables["features"]), strings(tables["classes"])
         embeddings, output = arrays[f"{name}.embeddings"], arrays[f"{name}.output"]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any
 
-from robertnlp_allennlp.enhancing.classifier import Arrays, Classifier, Question
+from robertnlp_allennlp.enhancing.classifier import Classifier, Question, StoredArrays
 from robertnlp_allennlp.enhancing.derivation import Derivation
 from robertnlp_allennlp.enhancing.endings import Ending, Site, find_sites, inflects_for_case
 from robertnlp_allennlp.enhancing.links import Link
@@ -49,7 +49,7 @@ class UniversalCompleter:
         return {"scheme": self.scheme and self.scheme.to_json()}
 
     @classmethod
-    def restore(cls, tables: Mapping[str, Any], arrays: Arrays) -> "UniversalCompleter":
+    def restore(cls, tables: Mapping[str, Any], arrays: StoredArrays) -> "UniversalCompleter":
         return cls(LabelScheme.from_json(tables["scheme"]) if tables["scheme"] else None)
 
 
@@ -89,7 +89,7 @@ class LearnedCompleter:
         }
 
     @classmethod
-    def restore(cls, tables: Mapping[str, Any], arrays: Arrays) -> "LearnedCompleter":
+    def restore(cls, tables: Mapping[str, Any], arrays: StoredArrays) -> "LearnedCompleter":
         classifier = Classifier.restore("completer", tables["classifier"], arrays)
         if not all(Ending.parse(name).is_well_formed() for name in classifier.classes):
             raise ValueError("the enhancer has a class that is no ending of a label")

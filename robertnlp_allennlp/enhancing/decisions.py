@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from robertnlp_allennlp.enhancing.classifier import Arrays, Classifier, Question
+from robertnlp_allennlp.enhancing.classifier import Classifier, Question, StoredArrays
 from robertnlp_allennlp.enhancing.features import Describer
 from robertnlp_allennlp.enhancing.links import Kind, Link
 from robertnlp_allennlp.enhancing.tree import SUBJECTS
@@ -75,7 +75,7 @@ class Decider:
         }
 
     @classmethod
-    def restore(cls, tables: Mapping[str, Any], arrays: Arrays) -> "Decider":
+    def restore(cls, tables: Mapping[str, Any], arrays: StoredArrays) -> "Decider":
         classifier = Classifier.restore("decider", tables["classifier"], arrays)
         fixed, others = classifier.classes[: len(CLASSES)], classifier.classes[len(CLASSES) :]
         if tuple(fixed) != CLASSES or not all(map(is_relation, others)):

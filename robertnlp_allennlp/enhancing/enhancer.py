@@ -18,7 +18,7 @@ from robertnlp_allennlp.enhancing.fitting import Lessons, has_empty_nodes, sampl
 from robertnlp_allennlp.enhancing.lexicon import Lexicon
 from robertnlp_allennlp.enhancing.moves import Moves
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.graphs.sentence import Sentence
+from robertnlp_allennlp.graphs.sentence import Edge, Sentence, position
 from robertnlp_allennlp.labels.scheme import LabelScheme
 from robertnlp_allennlp.labels.storage import reading, write_json
 
@@ -88,6 +88,8 @@ class Enhancer:
             for link, edge in zip(links, derivation.sentence.edges, strict=True):
                 edge.probability = chances[link]
         self.completer(graphs)
+        for sentence in sentences:
+            sentence.edges.sort(key=_in_deps_order)
 
     def _derive(
         self, derivations: Sequence[Derivation], several_roots: bool, empty_nodes: bool
@@ -151,3 +153,7 @@ class Enhancer:
                 restores_predicates=bool(tables["restores_predicates"]),
                 calibration=Calibration.from_json(tables["calibration"]),
             )
+
+
+def _in_deps_order(edge: Edge) -> tuple[tuple[int, int], tuple[int, int]]:
+    return position(edge.dependent), position(edge.head)

@@ -37,7 +37,7 @@ _FEWEST_TO_WAIVE = 10
 _WAIVING_SHARE = 0.15
 
 
-class Example(NamedTuple):
+class LabelledQuestion(NamedTuple):
     """A proposed edge, and its class: one of `CLASSES`, or a relation."""
 
     question: Question
@@ -53,7 +53,7 @@ class Lessons:
     def __init__(
         self, sentences: Sequence[Sentence], scheme: LabelScheme, lexicon: Lexicon, moves: Moves
     ) -> None:
-        self.examples: list[Example] = []
+        self.examples: list[LabelledQuestion] = []
         self.relations: set[str] = set()
         self._scheme = scheme
         self._replays = [Replay(sentence, scheme, lexicon, moves) for sentence in sentences]
@@ -61,7 +61,9 @@ class Lessons:
             describe = Describer(replay.derivation.tree, lexicon)
             for link, relation in replay.decisions():
                 asked, answer = question(link, describe), _answer(link, relation)
-                self.examples.append(Example(asked, answer, link.group, link.verdict, link.topic))
+                self.examples.append(
+                    LabelledQuestion(asked, answer, link.group, link.verdict, link.topic)
+                )
             self.relations.update(link.label for link in replay.derivation.links)
 
     def decider(self, *, guidelines: bool) -> Decider:
@@ -143,7 +145,7 @@ def _answer(link: Link, relation: str | None) -> str:
     return relation if is_relation(relation) else CLASSES[AS_PROPOSED]
 
 
-def fit_decisions(examples: Sequence[Example]) -> Classifier:
+def fit_decisions(examples: Sequence[LabelledQuestion]) -> Classifier:
     """A classifier whose classes are `CLASSES`, and then the commonest other relations."""
     counts = Counter(example.answer for example in examples if example.answer not in CLASSES)
     classes = [*CLASSES, *(name for name, _ in counts.most_common(_MOST_CLASSES))]

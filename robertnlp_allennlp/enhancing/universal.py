@@ -10,7 +10,7 @@ from robertnlp_allennlp.enhancing.completion import UniversalCompleter
 from robertnlp_allennlp.enhancing.decisions import AS_PROPOSED, CLASSES, NO_EDGE, Decider
 from robertnlp_allennlp.enhancing.enhancer import Enhancer
 from robertnlp_allennlp.enhancing.features import WORD
-from robertnlp_allennlp.enhancing.fitting import Example, Lessons, fit_decisions, usable
+from robertnlp_allennlp.enhancing.fitting import LabelledQuestion, Lessons, fit_decisions, usable
 from robertnlp_allennlp.enhancing.lexicon import DATA, Lexicon
 from robertnlp_allennlp.enhancing.links import Kind
 from robertnlp_allennlp.enhancing.moves import Moves
@@ -48,7 +48,7 @@ def fit_universal(treebanks: Iterable[Sequence[Sentence]]) -> Enhancer:
     graphs = list(map(usable, treebanks))
     lexicon = Lexicon.learn(sentence for treebank in graphs for sentence in treebank)
     lexicon = replace(lexicon, pronouns=frozenset())
-    examples: list[Example] = []
+    examples: list[LabelledQuestion] = []
     for treebank in graphs:
         lessons = Lessons(treebank, LabelScheme.learn(treebank), lexicon, Moves())
         examples += _open_questions(lessons.examples)
@@ -61,7 +61,7 @@ def fit_universal(treebanks: Iterable[Sequence[Sentence]]) -> Enhancer:
     )
 
 
-def _open_questions(examples: Sequence[Example]) -> Iterator[Example]:
+def _open_questions(examples: Sequence[LabelledQuestion]) -> Iterator[LabelledQuestion]:
     """The doubtful edges, of the groups that the treebank annotates at all."""
     likely = [example for example in examples if example.verdict.accepts]
     seen = Counter(example.group for example in likely)

@@ -40,11 +40,15 @@ Layer = Literal["words", "tree", "graph"]
 
 
 def read_conllu(path: StrPath, layer: Layer = "graph") -> Iterator[Sentence]:
-    """The sentences of a file, which may be compressed, or of standard input for `-`."""
+    """The sentences of a file, which may be compressed, or of standard input for `-`.
+
+    With the `layer` "tree", DEPS and empty nodes are not read. With "words", no annotation is.
+    """
     return parse_lines(read_lines(path), display_name(path), layer)
 
 
 def parse_conllu(text: str, layer: Layer = "graph", *, name: str = "<text>") -> list[Sentence]:
+    """The sentences in a string of CoNLL-U. `name` stands for it in messages."""
     return list(parse_lines(split_lines([text], name), name, layer))
 
 

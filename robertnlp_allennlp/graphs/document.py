@@ -8,9 +8,7 @@ from typing import Any
 
 from robertnlp_allennlp.errors import Origin, UserError
 from robertnlp_allennlp.files.reading import count_lines
-from robertnlp_allennlp.graphs.sentence import NEW_DOCUMENT, Sentence
-
-DocumentId = str | int | float
+from robertnlp_allennlp.graphs.sentence import NEW_DOCUMENT, DocumentId, Sentence
 
 
 @dataclass(slots=True)

@@ -46,6 +46,7 @@ class Breakdown:
 
 
 def break_down(gold: Iterable[Sentence], system: Iterable[Sentence]) -> Breakdown:
+    """The counts of ELAS, in two dictionaries called `by_relation` and `by_enhancement`."""
     breakdown = Breakdown()
     for alignment in align(gold, system):
         breakdown.add(alignment)

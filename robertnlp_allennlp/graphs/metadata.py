@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from robertnlp_allennlp.errors import error_at
-from robertnlp_allennlp.graphs.document import DocumentId, on_one_line
+from robertnlp_allennlp.graphs.document import on_one_line
 from robertnlp_allennlp.graphs.sentence import (
     NO_SPACE_AFTER,
+    DocumentId,
     Sentence,
     add_misc,
     has_space_after,

@@ -23,7 +23,10 @@ _SCORED_FEATURES = {
 
 @dataclass(frozen=True, slots=True)
 class Counts:
-    """How many items are correct, and how many each side has. The scores are in percent."""
+    """How many items are correct, and how many each side has.
+
+    The properties `precision`, `recall` and `f1` are in percent. Counts can be added.
+    """
 
     correct: int = 0
     gold: int = 0
@@ -53,7 +56,7 @@ def _percent(part: int, whole: int) -> float:
 
 
 def score(gold: Iterable[Sentence], system: Iterable[Sentence]) -> dict[str, Counts]:
-    """Counts for each of `METRICS`. The two sides may cut the same text differently."""
+    """The counts for each metric, by its name. The two sides may cut one text differently."""
     return score_alignments(align(gold, system))
 
 

@@ -19,7 +19,7 @@ is_opening_comment = re.compile(r"#\s*new(doc|par)\b").match
 
 
 class EmptyNodeId(NamedTuple):
-    """`5.1`: the first empty node after word 5."""
+    """The id of an empty node. `EmptyNodeId(5, 1)` is `5.1`, the first one after word 5."""
 
     after: int
     number: int
@@ -29,6 +29,7 @@ class EmptyNodeId(NamedTuple):
 
 
 NodeId = int | EmptyNodeId
+DocumentId = str | int | float
 
 
 def position(node: NodeId) -> tuple[int, int]:
@@ -108,7 +109,7 @@ class Sentence:
     comments: list[str] = field(default_factory=list)
     origin: Origin | None = field(default=None, compare=False, repr=False)
     document: int = field(default=0, compare=False, repr=False)
-    document_id: str | int | float | None = field(default=None, compare=False, repr=False)
+    document_id: DocumentId | None = field(default=None, compare=False, repr=False)
     fields: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
     language: str | None = field(default=None, compare=False, repr=False)
     style: str | None = field(default=None, compare=False, repr=False)

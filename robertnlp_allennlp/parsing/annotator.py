@@ -32,6 +32,10 @@ class Annotator:
                 " leave out the preset `paper` and the setting graph=biaffine"
             )
         self.decode_words = WordDecoder(inventory, style.tagset, rules=self.settings.valid_trees)
+        # Today's UD gives a word that was typed in pieces one lemma, on its first piece.
+        broken = style.tagset.broken_rules
+        is_current = broken is not None and "fragment:goeswith" not in broken
+        self._has_bare_fragments = self.settings.valid_trees and is_current
         self.decode_graph = GraphDecoder(
             inventory=inventory,
             tagset=style.tagset,
@@ -58,7 +62,8 @@ class Annotator:
         for word, upos, rules in zip(
             words, analysis.upos, analysis.lemma_rules or (), strict=False
         ):
-            word.lemma = lemma(word.form, upos, rules)
+            if not (self._has_bare_fragments and word.deprel == "goeswith"):
+                word.lemma = lemma(word.form, upos, rules)
 
     def write_graph(self, sentence: Sentence, scores: GraphScores) -> None:
         """The graph as the paper reads it from the biaffine."""

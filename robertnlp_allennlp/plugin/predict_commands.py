@@ -123,7 +123,8 @@ def evaluate(options: argparse.Namespace) -> None:
                 output.writelines(sentence.to_conllu() for sentence in parsed)
         prefix = f"{Path(source).stem}_" if len(sources) > 1 else ""
         report |= {prefix + name: value for name, value in scores.items()}
-    print(json.dumps(report, indent=2))
+    with open_output(None) as output:
+        print(json.dumps(report, indent=2), file=output)
 
 
 def _names(given: Optional[str], sources: List[str], automatic: bool, suffix: str) -> List[Any]:

@@ -28,8 +28,9 @@ ADDITIONS = "model.additions."
 
 @Predictor.register(MODEL_TYPE)
 class EnhancedUDPredictor(Predictor):
-    """`{"words": [...]}` gives a sentence as JSON, and `{"text": "..."}` gives its `sentences`.
+    """The parser as an AllenNLP predictor.
 
+    `{"words": [...]}` gives a sentence as JSON, and `{"text": "..."}` gives its `sentences`.
     Other keys of the input are handed back. An instance gives a sentence with its `conllu` too.
     With `keep_tags`, an instance keeps its own tags and tree, and only its DEPS are predicted.
     """

@@ -44,8 +44,9 @@ def process(
 
 
 def _document(order: Order, number: int, parser: "Parser") -> Document:
-    """A client that names the model has said what language its text is in."""
-    language = parser.language if order.names_model else None
+    """A client that names a model of one language has said what language its text is in."""
+    has_one = len(set(parser.pipeline.scorer.styles.values())) == 1
+    language = parser.language if order.names_model and has_one else None
     document = Document(language=language, origin=Origin(DATA), number=number)
     if order.input.name == "tokenizer":
         line_by_line = "presegmented" in order.input.options

@@ -12,7 +12,7 @@ from udtools import Validator
 
 from robertnlp_allennlp.decoding import repair
 from robertnlp_allennlp.decoding.inventory import Inventory
-from robertnlp_allennlp.decoding.rules import Tree, faults, tag_kind
+from robertnlp_allennlp.decoding.rules import TaggedTree, faults, tag_kind
 from robertnlp_allennlp.decoding.scores import TreeScores, log_softmax
 from robertnlp_allennlp.decoding.settings import DecoderSettings, overridden
 from robertnlp_allennlp.decoding.tagset import Tagset
@@ -117,7 +117,7 @@ def test_faults_are_found_where_the_validator_finds_errors(favoured):
             changed[column][word] = values[random.integers(len(values))]
             if not is_tree(heads):
                 continue
-            found = list(faults(Tree.of_words(heads, relations, map(tag_kind, upos, feats))))
+            found = list(faults(TaggedTree.of_words(heads, relations, map(tag_kind, upos, feats))))
             if "goeswith" in relations and any(fault.rule == "tag:advmod" for fault in found):
                 continue  # the validator lets an adverb that is split in two have any tag
             assert bool(found) == bool(errors(*changed)), changed
@@ -156,7 +156,7 @@ def test_a_single_fault_gets_the_likeliest_valid_analysis():
         # Each pair's best relation is equally likely, so the unmended analysis is the likeliest.
         network.table = log_softmax(3 * network.table.argsort(2).astype(np.float32))
         first = network.decoded(plain)
-        tree = Tree.of_words(*first[:2], (tag_kind(tag, "_") for tag in first.upos))
+        tree = TaggedTree.of_words(*first[:2], (tag_kind(tag, "_") for tag in first.upos))
         greedy = network.scores.arcs[:, 1:].argmax(0).tolist()
         if len(list(faults(tree))) != 1 or first.heads != greedy:
             continue
@@ -254,7 +254,7 @@ def test_the_longest_sentence_of_garbage_takes_bounded_time(favoured):
     heads, relations, upos, feats = columns(network.decoded(decoder))
     assert process_time() - start < 5
     assert is_tree(heads)
-    assert not list(faults(Tree.of_words(heads, relations, map(tag_kind, upos, feats))))
+    assert not list(faults(TaggedTree.of_words(heads, relations, map(tag_kind, upos, feats))))
 
 
 @pytest.mark.parametrize(("words", "moves"), [(50, False), (300, True)])

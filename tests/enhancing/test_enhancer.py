@@ -208,7 +208,8 @@ def test_a_broken_tree_is_named_with_its_line(head, relation, cause):
 def test_running_needs_only_numpy(fixtures):
     code = f"""
 import sys
-from robertnlp_allennlp.enhancing.api import enhance, read_conllu
+from robertnlp_allennlp import enhance
+from robertnlp_allennlp.graphs.conllu_format import read_conllu
 assert list(enhance(read_conllu({str(fixtures / "dev.conllu")!r})))
 print(*{{"torch", "scipy", "sklearn"}} & set(sys.modules))
 """

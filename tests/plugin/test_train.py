@@ -245,7 +245,7 @@ def test_the_documented_command_reads_ud_root_and_saves_to_runs(
     assert refused.returncode == 1 and refused.stderr.count("\n") == 1
     assert ".conllu, line 1: the DEPS column is empty" in refused.stderr
     result = allennlp(*command, env=variables, cwd=tmp_path)
-    assert "makes them with the universal enhancer" in result.stderr
+    assert "makes them with the universal enhancer" in result.stdout
     assert re.search(r"epoch 1: loss \S+ dev ELAS \d", result.stderr)
     run = tmp_path / "runs" / "ar"
     assert Parser.load(run / "model.tar.gz").name == "Arabic-PADT"
