@@ -74,6 +74,7 @@ def test_a_split_under_ud_root_may_be_whole_compressed_or_in_parts(root):
         ("ud:Arabic-PADT/train", "has no folder UD_Arabic-PADT"),
         ("ud:Tamil-TTB/train", "has no train split of Tamil-TTB"),
         ("ud:Tamil-TTB", "expected ud:TREEBANK/SPLIT"),
+        ("ud:Tamil-TTB@latest/dev", "expected ud:TREEBANK/SPLIT or ud:TREEBANK@RELEASE/SPLIT"),
         ("ud:Tamil-TTB/validation", "expected ud:TREEBANK/SPLIT"),
     ],
 )
@@ -81,6 +82,21 @@ def test_what_ud_root_lacks_is_named(root, source, message):
     write(root / "UD_Tamil-TTB", "ta_ttb-ud-dev.conllu")
     with pytest.raises(UserError, match=message):
         resolve(source)
+
+
+def test_a_named_release_is_found_in_ud_root_or_beside_it(root, monkeypatch):
+    old, new, own = (
+        write(root / name / "UD_Tamil-TTB", "ta_ttb-ud-dev.conllu")
+        for name in ("ud-2.8", "ud-treebanks-v2.16", "mine")
+    )
+    for folder, unnamed in (("", old), ("ud-2.8", old), ("ud-treebanks-v2.16", new)):
+        monkeypatch.setenv("UD_ROOT", str(root / folder))
+        assert resolve("ud:Tamil-TTB/dev") == unnamed
+        assert (resolve("ud:Tamil-TTB@2.8/dev"), resolve("ud:Tamil-TTB@2.16/dev")) == (old, new)
+    with pytest.raises(UserError, match="is release 2.16, and no folder beside it .* 2.1;"):
+        resolve("ud:Tamil-TTB@2.1/dev")
+    monkeypatch.setenv("UD_ROOT", str(root / "mine"))
+    assert resolve("ud:Tamil-TTB@2.16/dev") == own
 
 
 def test_files_folders_and_globs(tmp_path):
@@ -103,6 +119,19 @@ def test_a_split_is_downloaded_once(server):
     data = [each for each in server.requested if "README" not in each]
     assert data == ["/UD_Dutch-LassySmall/r2.8/nl_lassysmall-ud-dev.conllu"]
     assert (data_source(path).release, data_source(path).licence) == ("2.8", "CC0")
+
+
+def test_each_release_is_downloaded_from_its_own_tag(server):
+    sources = ["ud:Tamil-TTB/dev", "ud:Tamil-TTB@2.16/dev", "ud:Norwegian-Bokmaal@2.16/dev"]
+    paths = [path for source in [*sources, "ud:Tamil-TTB@2.8/dev"] for path in resolve(source)]
+    assert [each for each in server.requested if "README" not in each] == [
+        "/UD_Tamil-TTB/r2.8/ta_ttb-ud-dev.conllu",
+        "/UD_Tamil-TTB/r2.16/ta_ttb-ud-dev.conllu",
+        "/UD_Norwegian-Bokmaal/r2.16/no_bokmaal-ud-dev.conllu",
+    ]
+    assert [data_source(path).release for path in paths] == ["2.8", "2.16", "2.16", "2.8"]
+    with pytest.raises(UserError, match="downloaded in release 2.16"):
+        resolve("ud:Elvish-Saga@2.16/dev")
 
 
 def test_a_download_is_tried_again(server):
