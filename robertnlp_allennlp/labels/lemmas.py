@@ -1,89 +1,23 @@
-"""Lemmas from edit rules, which the network predicts, and from a lexicon.
-
-A rule is `casing|old prefix|new prefix|old suffix|new suffix`: `lower|||ies|y` takes `Ponies` to
-`pony`. It spells out what it removes, so that a wrong rule seldom applies.
-"""
+"""Lemmas from edit rules, which the network predicts, from a lexicon and from a dictionary."""
 
 import json
-import re
-import unicodedata
+import logging
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from difflib import SequenceMatcher
-from functools import cached_property, lru_cache
-from os.path import commonprefix
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
-from urllib.parse import unquote
 
 from robertnlp_allennlp.graphs.sentence import Sentence
+from robertnlp_allennlp.graphs.universal import UPOS_TAGS
+from robertnlp_allennlp.labels.dictionary import FORMS_FILE, Dictionary
+from robertnlp_allennlp.labels.lemma_rules import apply_rule, lemma_rule, recased, tidy
+from robertnlp_allennlp.labels.plain import plain
 from robertnlp_allennlp.labels.storage import reading, string_table, write_json
 
+__all__ = ["LEXICON_FILE", "Lemmatizer", "apply_rule", "lemma_rule"]
+
 LEXICON_FILE = "lemmas.json"
-_CASINGS: dict[str, Callable[[str], str]] = {
-    "keep": str,
-    "lower": str.lower,
-    "title": str.capitalize,
-    "upper": str.upper,
-}
-_SPACES = re.compile(r"\s{2,}")
-_LONGEST_SEARCHED = 64  # the search for a stem inside a word is quadratic
 _MINIMUM_SHARE = 0.1  # a rarer lemma of a form is taken for a slip of annotation
-
-
-@lru_cache(maxsize=1 << 17)
-def lemma_rule(form: str, lemma: str) -> str:
-    """The rule that takes `form` to `lemma` and keeps the longest stem."""
-    casings = ["lower"] if lemma == lemma.lower() else ["keep", "title", "upper"]
-    stems = {casing: _stem(_CASINGS[casing](form), lemma) for casing in casings}
-    casing = max(casings, key=lambda name: stems[name][2])
-    cased, (start, lemma_start, length) = _CASINGS[casing](form), stems[casing]
-    edits = (
-        cased[:start],
-        lemma[:lemma_start],
-        cased[start + length :],
-        lemma[lemma_start + length :],
-    )
-    return "|".join([casing, *(edit.replace("%", "%25").replace("|", "%7C") for edit in edits)])
-
-
-def _stem(form: str, lemma: str) -> tuple[int, int, int]:
-    """Where the shared stem starts in the form and in the lemma, and its length."""
-    shared = len(commonprefix([form, lemma]))
-    if (
-        shared < 3
-        and shared < min(len(form), len(lemma))
-        and len(form + lemma) <= _LONGEST_SEARCHED
-    ):
-        match = SequenceMatcher(None, form, lemma, autojunk=False).find_longest_match()
-        if match.size > max(shared, 1):
-            return match
-    return 0, 0, shared
-
-
-@lru_cache(maxsize=4096)
-def _parse_rule(rule: str) -> tuple[Callable[[str], str], str, str, str, str] | None:
-    casing, *edits = rule.split("|")
-    if casing not in _CASINGS or len(edits) != 4:
-        return None
-    old_prefix, new_prefix, old_suffix, new_suffix = map(unquote, edits)
-    return _CASINGS[casing], old_prefix, new_prefix, old_suffix, new_suffix
-
-
-def apply_rule(rule: str, form: str) -> str | None:
-    """The lemma that a rule gives, or None where it doesn't apply or leaves nothing."""
-    if (parsed := _parse_rule(rule)) is None:
-        return None
-    recase, old_prefix, new_prefix, old_suffix, new_suffix = parsed
-    cased = recase(form)
-    start, end = len(old_prefix), len(cased) - len(old_suffix)
-    if start > end or not cased.startswith(old_prefix) or not cased.endswith(old_suffix):
-        return None
-    return _tidy(new_prefix + cased[start:end] + new_suffix) or None
-
-
-def _tidy(lemma: str) -> str:
-    """What CoNLL-U allows: NFC, with no space at either end or beside another."""
-    return unicodedata.normalize("NFC", _SPACES.sub(" ", lemma.strip()))
 
 
 class Lemmatizer:
@@ -91,21 +25,25 @@ class Lemmatizer:
 
     `lexicon` maps a form and a UPOS tag, joined by a tab, to their lemmas, commonest first and
     joined by tabs. One flat table of strings loads several times faster than nested ones.
+    The `dictionary`, where there is one, is for the words that the lexicon lacks.
     """
 
-    def __init__(self, lexicon: Mapping[str, str]) -> None:
+    def __init__(self, lexicon: Mapping[str, str], dictionary: Dictionary | None = None) -> None:
         self._lexicon = lexicon
+        self.dictionary = dictionary
 
     @classmethod
     def fit(cls, sentences: Sequence[Sentence]) -> "Lemmatizer":
         seen = Counter(
-            (word.form, word.upos, word.lemma) for sentence in sentences for word in sentence.words
+            (plain(word.form), word.upos, word.lemma)
+            for sentence in sentences
+            for word in sentence.words
         )
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         for (form, upos, lemma), count in seen.items():
             entry = counts[f"{form}\t{upos}"]  # a form without a lemma is still a known form
             if lemma:
-                entry[_tidy(lemma)] += count
+                entry[tidy(lemma)] += count
         return cls(
             {
                 key: "\t".join(
@@ -117,16 +55,27 @@ class Lemmatizer:
             }
         )
 
-    def lemma(self, form: str, upos: str, rules: Sequence[str]) -> str:
+    def add_dictionary(self, language: str | None, sentences: Sequence[Sentence]) -> None:
+        """Fit the language's word list to a treebank, if it has lemmas and there is such a list."""
+        words = [word for sentence in sentences for word in sentence.words if word.lemma]
+        try:
+            self.dictionary = Dictionary.fit(language, words) if language and words else None
+        except ImportError as error:
+            logging.getLogger(__name__).warning("%s, so lemmas do without a dictionary", error)
+
+    def lemma(self, form: str, upos: str, rules: Sequence[str], feats: str | None = None) -> str:
         """The lemma, given the network's best rules, best first.
 
-        Where the lexicon has several, the rules choose among them. Where it has none and no rule
-        applies, the lemma is the form, in the best rule's casing.
+        Where the lexicon has several, the rules choose among them. Where it has none, the
+        dictionary chooses. If no rule applies either, the lemma is the form, in the best rule's
+        casing. The form is read in its plain spelling.
         """
-        entry = self._lexicon.get(f"{form}\t{upos}")
+        entry = self._lexicon.get(f"{form}\t{upos}")  # a lexicon of format 1 has any spelling
+        if not entry:
+            entry = self._lexicon.get(f"{(form := plain(form))}\t{upos}")
         if entry and "\t" not in entry:
             return entry
-        proposed = filter(None, (apply_rule(rule, form) for rule in rules))
+        proposed = [lemma for rule in rules if (lemma := apply_rule(rule, form))]
         if entry:
             known = entry.split("\t")
             return next((lemma for lemma in proposed if lemma in known), known[0])
@@ -135,12 +84,18 @@ class Lemmatizer:
             known = entry.lower().split("\t")
             fallback = entry.partition("\t")[0]
             return next((lemma for lemma in proposed if lemma.lower() in known), fallback)
-        recase = _CASINGS.get(rules[0].partition("|")[0], str) if rules else str
-        return next(proposed, None) or _tidy(recase(form)) or "_"
+        if self.dictionary and (chosen := self.dictionary.choose(form, upos, feats, proposed)):
+            return tidy(chosen)
+        return proposed[0] if proposed else recased(rules[0] if rules else "", form) or "_"
+
+    def tags(self, form: str) -> set[str]:
+        """The UPOS tags of a form in exactly this casing, in training or else in the dictionary."""
+        tags = {tag for tag in UPOS_TAGS if f"{form}\t{tag}" in self._lexicon}
+        return tags or (self.dictionary.tags(form) if self.dictionary else tags)
 
     def knows(self, form: str) -> bool:
         """Whether training had this form, in any casing."""
-        return form.lower() in self._forms
+        return plain(form).lower() in self._forms
 
     @cached_property
     def _forms(self) -> set[str]:
@@ -148,8 +103,11 @@ class Lemmatizer:
 
     def save(self, folder: Path) -> None:
         write_json(folder / LEXICON_FILE, {"lexicon": self._lexicon})
+        if self.dictionary:
+            self.dictionary.save(folder)
 
     @classmethod
     def load(cls, folder: Path) -> "Lemmatizer":
+        dictionary = Dictionary.load(folder) if (folder / FORMS_FILE).exists() else None
         with reading(path := folder / LEXICON_FILE):
-            return cls(string_table(json.loads(path.read_bytes())["lexicon"]))
+            return cls(string_table(json.loads(path.read_bytes())["lexicon"]), dictionary)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from robertnlp_allennlp.labels.markers import Phrase, well_formed
+from robertnlp_allennlp.labels.plain import plain
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,9 @@ class Spelling:
         by_forms: dict[str, Counter[str]] = defaultdict(Counter)
         by_both: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for phrase, marker in pairs:
-            by_forms[phrase.forms][marker] += 1
+            by_forms[plain(phrase.forms)][marker] += 1
             if lemmas:
-                by_both[phrase.forms, phrase.lemmas][marker] += 1
+                by_both[plain(phrase.forms), phrase.lemmas][marker] += 1
         table = {forms: _commonest(markers) for forms, markers in by_forms.items()}
         lead = 0  # of lemmas over forms, in types, which are the better guide to unseen phrases
         for (forms, stems), markers in by_both.items():
@@ -40,10 +41,11 @@ class Spelling:
     def plain(self, phrase: Phrase) -> str:
         """The marker without the table. It is empty for a phrase without letters."""
         lemmas = phrase.citation if self.by_citation else phrase.lemmas
-        return self.by_lemmas and well_formed(lemmas) or well_formed(phrase.forms)
+        return self.by_lemmas and well_formed(lemmas) or well_formed(plain(phrase.forms))
 
     def learned(self, phrase: Phrase) -> str:
-        table, forms = self.table, phrase.forms
+        table = self.table  # one of format 1 has any spelling
+        forms = phrase.forms if phrase.forms in table else plain(phrase.forms)
         return table.get(f"{forms}\t{phrase.lemmas}") or table.get(forms) or self.plain(phrase)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
+from robertnlp_allennlp.labels.plain import plain_with_places
 from robertnlp_allennlp.model.settings import MOST_CAPITALS
 
 CACHED_WORDS = 1 << 15
@@ -31,7 +32,10 @@ class Split(NamedTuple):
 
 
 class Wordpieces:
-    """`split` takes one word at a time, so a word's pieces never depend on its neighbours."""
+    """`split` takes one word at a time, so a word's pieces never depend on its neighbours.
+
+    It reads the word's plain spelling.
+    """
 
     def __init__(self, tokenizer: Tokenizer, special: SpecialPieces) -> None:
         self.tokenizer = tokenizer
@@ -48,9 +52,10 @@ class Wordpieces:
         return {*self.special, *(code % CAPITAL for code in codes)}
 
     def _split(self, word: str) -> Split:
-        encoding = self.tokenizer.encode(word)
+        spelled, places = plain_with_places(word)
+        encoding = self.tokenizer.encode(spelled)
         pieces = tuple(encoding.ids) or (self.special.unknown,)
-        starts = accumulate((start for start, _ in encoding.offsets[1:]), max, initial=0)
+        starts = accumulate((places[start] for start, _ in encoding.offsets[1:]), max, initial=0)
         spans = list(pairwise([*starts, len(word)]))
         if self._uncased and not word.islower():
             pieces = tuple(

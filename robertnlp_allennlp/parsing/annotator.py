@@ -63,7 +63,7 @@ class Annotator:
             words, analysis.upos, analysis.lemma_rules or (), strict=False
         ):
             if not (self._has_bare_fragments and word.deprel == "goeswith"):
-                word.lemma = lemma(word.form, upos, rules)
+                word.lemma = lemma(word.form, upos, rules, word.feats)
 
     def write_graph(self, sentence: Sentence, scores: GraphScores) -> None:
         """The graph as the paper reads it from the biaffine."""

@@ -17,6 +17,7 @@ from robertnlp_allennlp.parsing.given import has_tree
 from robertnlp_allennlp.segmentation.characters import UNKNOWN_CHARACTER
 from robertnlp_allennlp.segmentation.multiword import FIXED_EDITS, find_edits
 from robertnlp_allennlp.training.layers import find_layers, word_classes
+from robertnlp_allennlp.training.provenance import language_of
 
 Treebanks = Mapping[str, Sequence[Sentence]]  # by the name of their style
 MOST_CLASSES = 2000
@@ -85,7 +86,10 @@ def _learn_style(name: str, sentences: Sequence[Sentence], settings: Mapping[str
             "%s has no enhanced graphs, so the model makes them with the universal enhancer",
             origin.file if origin else name,
         )
-    return Style.learn(sentences, settings)
+    style = Style.learn(sentences, settings)
+    if overridden(LabelSettings(), settings).morphology:
+        style.lemmatizer.add_dictionary(language_of(sentences), sentences)
+    return style
 
 
 def refuse_long_sentences(sentences: Iterable[Sentence]) -> None:

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from robertnlp_allennlp.corpus.treebanks import release_of
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.model.card import Card, Source
+from robertnlp_allennlp.model.style import Style
 
-_RELEASE = re.compile(r"\b(?:v|ud-?)(\d+\.\d+)$")
 _LICENCE = re.compile(r"(?mi)^license: *(\S.*?)\s*$")
 _UD_FILE = re.compile(r"([a-z]{2,3})_\w+-ud-")
 
@@ -19,8 +20,11 @@ def files_of(sentences: Iterable[Sentence]) -> list[Path]:
 
 
 def language_of(sentences: Iterable[Sentence]) -> str | None:
-    """The language that the names of the sentences' files start with, as in a UD release."""
-    codes = {(match := _UD_FILE.match(path.name)) and match[1] for path in files_of(sentences)}
+    """The language that the names of the sentences' files start with, as in a UD release.
+
+    A file with any other name is taken to be in the language of the rest.
+    """
+    codes = {match[1] for path in files_of(sentences) if (match := _UD_FILE.match(path.name))}
     return codes.pop() if len(codes) == 1 else None
 
 
@@ -29,13 +33,18 @@ def data_source(path: Path) -> Source:
     folder = path.absolute().parent
     if not folder.name.startswith("UD_"):
         return Source(name=path.name)
-    release = _RELEASE.search(folder.parent.name)
     return Source(
         name=folder.name.replace("_", " ", 1),
-        release=release and release[1],
+        release=release_of(folder.parent),
         licence=next(filter(None, map(_licence, sorted(folder.glob("README*")))), None),
         url=f"https://github.com/UniversalDependencies/{folder.name}",
     )
+
+
+def dictionary_sources(styles: Iterable[Style]) -> list[Source]:
+    """The word lists that the styles' dictionaries were made from."""
+    dictionaries = (style.lemmatizer.dictionary for style in styles)
+    return [*dict.fromkeys(Source(**each.credit) for each in dictionaries if each)]
 
 
 def encoder_source(name: str) -> Source:

@@ -1,0 +1,94 @@
+import lzma
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from robertnlp_allennlp import Parser, UserError
+from robertnlp_allennlp.errors import Origin
+from robertnlp_allennlp.graphs.conllu_format import read_conllu
+from robertnlp_allennlp.graphs.sentence import Sentence, Word
+from robertnlp_allennlp.labels.automaton import Automaton
+from robertnlp_allennlp.labels.dictionary import FORMS_FILE
+from robertnlp_allennlp.labels.lemmas import Lemmatizer, lemma_rule
+from robertnlp_allennlp.training.corpus import Corpus
+from robertnlp_allennlp.training.provenance import dictionary_sources
+
+SAME = lemma_rule("a", "a")
+STRINGS = st.text("abé", max_size=5)
+
+
+@given(st.lists(STRINGS), STRINGS)
+def test_an_automaton_has_its_strings_and_no_others(words, start):
+    strings, start = [f"{word}\n".encode() for word in words], start.encode()
+    automaton = Automaton.from_bytes(Automaton.build(strings).to_bytes())
+    expected = sorted({each[len(start) :] for each in strings if each.startswith(start)})
+    assert list(automaton.endings(start)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The mice strode on, and a thief slew the geese.", "mouse stride thief slay goose"),
+        ("She wound the rope and bore the cacti home.", "wind bear cactus"),
+        ("The walruses were dozing on the atlases.", "walrus doze atlas"),
+        ("They re-wove it, and stapled the hypotheses.", "weave staple hypothesis"),
+        ("He was vlogging about microlenses.", "vlog microlens"),
+    ],
+)
+def test_the_built_in_model_finds_the_lemmas_of_unseen_words(parser, text, expected):
+    lemmas = {word.lemma.removeprefix("re-") for word in parser(text)[0].words}
+    assert set(expected.split()) <= lemmas
+
+
+@pytest.fixture(scope="module")
+def parser():
+    return Parser.load("en")
+
+
+@pytest.fixture(scope="module")
+def indonesian(tmp_path_factory):
+    """Verbs lose their prefix as in the word list, and nouns, against it, keep theirs."""
+    rows = [("membaca", "baca"), ("menulis", "tulis"), ("membeli", "beli"), ("melihat", "lihat")]
+    words = [Word(1, form, lemma, "VERB") for form, lemma in rows]
+    words += [Word(1, form, form, "NOUN") for form, _ in rows]
+    lemmatizer = Lemmatizer.fit(sentences := [Sentence(words)])
+    lemmatizer.add_dictionary("id", sentences)
+    lemmatizer.save(folder := tmp_path_factory.mktemp("style"))
+    return folder
+
+
+def test_the_list_is_followed_only_where_the_treebank_agrees_with_it(indonesian):
+    lemma = Lemmatizer.load(indonesian).lemma
+    assert lemma("Memukul", "VERB", [SAME]) == "pukul"
+    assert lemma("memukul", "NOUN", [SAME]) == "memukul"
+    assert lemma("memukul", "VERB", [SAME, lemma_rule("memukul", "pu#kul")]) == "pu#kul"
+    assert lemma("zzzqq", "VERB", [SAME]) == "zzzqq"
+
+
+def test_training_gives_a_style_its_languages_dictionary(fixtures):
+    sentences = list(read_conllu(fixtures / "dev.conllu"))
+    assert not dictionary_sources(Corpus.learn({"own": sentences}, {}).styles)
+    sentences[0].origin = Origin("id_own-ud-train.conllu", 1)
+    (source,) = dictionary_sources(Corpus.learn({"own": sentences}, {}).styles)
+    assert "simplemma" in source.name and source.licence
+
+
+@pytest.mark.parametrize("language", ["ta", "ms"])
+def test_without_a_list_or_its_package_there_is_no_dictionary(language, monkeypatch, caplog):
+    if language == "ms":
+        monkeypatch.setitem(sys.modules, "simplemma.strategies.dictionaries", None)
+    lemmatizer = Lemmatizer({})
+    lemmatizer.add_dictionary(language, [Sentence([Word(1, "a", "a", "X")])])
+    assert lemmatizer.dictionary is None and ("simplemma" in caplog.text) == (language == "ms")
+
+
+@pytest.mark.parametrize(
+    "packed", [b"", b"text", lzma.compress(b"abc"), lzma.compress(b"a\1\0\0\0"), lzma.compress(b"")]
+)
+def test_a_damaged_dictionary_is_refused(indonesian, tmp_path, packed):
+    Lemmatizer.load(indonesian).save(tmp_path)
+    (tmp_path / FORMS_FILE).write_bytes(packed)
+    with pytest.raises(UserError, match=f"{FORMS_FILE}: damaged"):
+        Lemmatizer.load(tmp_path).lemma("memukul", "VERB", [SAME])
