@@ -79,7 +79,11 @@ def _segment(
         if isinstance(section.content, Block) and section.route:
             blocks[section.route].append(section.content)
     results = {
-        route: segment_blocks(own, segmenter or ModelSegmenter(route.pipeline.scorer, route.style))
+        route: segment_blocks(
+            own,
+            segmenter or ModelSegmenter(route.pipeline.scorer, route.style),
+            route.pipeline.annotator(route.style).style.lemmatizer.tags,
+        )
         for route, own in blocks.items()
     }
     left = []

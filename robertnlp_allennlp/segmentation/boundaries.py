@@ -8,11 +8,13 @@ import regex
 from robertnlp_allennlp.decoding.scores import Floats
 from robertnlp_allennlp.segmentation.habits import TokenHabits
 from robertnlp_allennlp.segmentation.multiword import expand_token
+from robertnlp_allennlp.segmentation.patterns import CONTINUING, CUTTING, JOINING, Claim, edges
 from robertnlp_allennlp.segmentation.spans import SentenceSpans, TokenSpan
 
 # The columns of the segmenter's logits. The edits of multiword tokens follow them.
 TOKEN_END, SENTENCE_END, IN_MULTIWORD, FIRST_EDIT = range(4)
 LONGEST_MULTIWORD = 60
+CERTAIN = 20.0  # the logit of what a rule says
 NEW_CLITIC = 6.0  # clitics are a closed class, so a new one needs so much more evidence, in logits
 
 _INVISIBLE = r"\p{Default_Ignorable_Code_Point}*"
@@ -22,8 +24,10 @@ _CLUSTER = regex.compile(rf"{_INVISIBLE}\X{_INVISIBLE}")
 def decode_boundaries(
     passage: str, logits: Floats, *, habits: TokenHabits, edits: Sequence[str]
 ) -> list[SentenceSpans]:
-    """`logits` has a row for each character of the passage."""
+    """`logits` has a row for each character of the passage. The treebank's rules overrule them."""
     is_space = np.frombuffer((passage + " ").encode("utf-32-le"), np.uint32) == ord(" ")
+    if claims := habits.claims(passage):
+        logits = _overruled(logits, passage, claims)
     is_end = logits[:, TOKEN_END] > 0
     if not passage.isascii():  # no token ends inside what a reader sees as one character
         ends_cluster = is_space[1:].copy()
@@ -54,6 +58,25 @@ def decode_boundaries(
         if ending > 0 and end < len(passage):
             sentences.append([])
     return sentences
+
+
+def _overruled(logits: Floats, passage: str, claims: Sequence[Claim]) -> Floats:
+    """A copy that agrees with the claims. Of two that disagree, the one against an end wins."""
+    logits = logits.copy()
+    for claim in claims:
+        if claim.kind in CUTTING:
+            for end in edges(passage, claim):
+                logits[end - 1, TOKEN_END] = CERTAIN
+        elif claim.kind == "last":
+            logits[claim.end - 1, SENTENCE_END] = CERTAIN
+    for kind, start, end in claims:
+        if kind in JOINING:
+            logits[start : end - 1, TOKEN_END] = -CERTAIN
+        if kind == "token":
+            logits[start:end, IN_MULTIWORD] = -CERTAIN
+        elif kind in CONTINUING:
+            logits[start : end - (kind == "inside"), SENTENCE_END] = -CERTAIN
+    return logits
 
 
 def _expand_unseen(
