@@ -34,7 +34,22 @@ def _save_whole(state: Any, path: str) -> None:
 
 @Checkpointer.register("atomic")
 class AtomicCheckpointer(Checkpointer):
-    """A checkpoint is found by its model file, so that is written last, and whole or not at all."""
+    """Saves after each epoch, and within one every few minutes. It takes the stock keys too.
+
+    A checkpoint is found by its model file, so that is written last, and whole or not at all.
+    """
+
+    def __init__(self, save_every_num_seconds: Optional[float] = 480, **options: Any) -> None:
+        super().__init__(**options)
+        # AllenNLP refuses this among several processes, but only one of ours writes.
+        self._save_every_num_seconds = save_every_num_seconds
+
+    def maybe_save_checkpoint(
+        self, trainer: Any, num_epochs_completed: int, num_batches_in_epoch_completed: int
+    ) -> bool:
+        """Not after an epoch's last step: a run that resumed there would have no loss to report."""
+        at = num_epochs_completed, num_batches_in_epoch_completed
+        return at[1] != len(trainer.data_loader) and super().maybe_save_checkpoint(trainer, *at)
 
     def save_checkpoint(self, trainer: Trainer) -> None:
         if (state := trainer.get_checkpoint_state()) is not None:
@@ -59,8 +74,11 @@ class TimedTracker(MetricTracker):
         metrics.pop("loss", None)  # validation parses and scores, and computes no loss
         super().add_metrics(metrics)
 
+    def _this_epoch(self) -> float:
+        return time.monotonic() - self._clock
+
     def end_epoch(self) -> None:
-        taken, self._clock = time.monotonic() - self._clock, time.monotonic()
+        taken, self._clock = self._this_epoch(), time.monotonic()
         self._last_epoch = dist_reduce(taken, torch.distributed.ReduceOp.MAX)
         self._elapsed += self._last_epoch
 
@@ -68,11 +86,13 @@ class TimedTracker(MetricTracker):
         return super().should_stop_early() or self._elapsed + self._last_epoch > self._limit
 
     def state_dict(self) -> Dict[str, Any]:
-        return super().state_dict() | {"times": [self._elapsed, self._last_epoch]}
+        times = [self._elapsed, self._last_epoch]
+        return super().state_dict() | {"times": times, "this_epoch": self._this_epoch()}
 
     def load_state_dict(self, state_dict: Dict[str, Any]) -> None:
         super().load_state_dict(state_dict)
         self._elapsed, self._last_epoch = state_dict["times"]
+        self._clock = time.monotonic() - state_dict.get("this_epoch", 0)
 
 
 class EpochReport(TrainerCallback):
@@ -162,6 +182,14 @@ class EnhancedUDTrainer(GradientDescentTrainer):
                 (self._scaler.scale(loss) if self._scaler else loss).backward()
             earlier += loss.detach()
         return {"loss": super().batch_outputs({"part": last}, for_training)["loss"] + earlier}
+
+    def _train_epoch(self, epoch: int) -> Dict[str, float]:
+        """AllenNLP divides a resumed epoch's loss by all its steps, the skipped ones too."""
+        metrics = super()._train_epoch(epoch)
+        if epoch == self._start_after_epochs_completed and "loss" in metrics:
+            steps = self._batches_in_epoch_completed
+            metrics["loss"] *= steps / (steps - self._start_after_batches_in_epoch_completed)
+        return metrics
 
     def _save_model_state(self, path: str) -> None:
         _save_whole(self.model.state_dict(), path)

@@ -15,6 +15,7 @@ from allennlp.training import Trainer
 from robertnlp_allennlp.model.layout import ARCHIVE, MODEL_TYPE
 from robertnlp_allennlp.plugin.data_loader import GoldLoader
 from robertnlp_allennlp.plugin.dataset_reader import by_style
+from robertnlp_allennlp.training.allocator import keep_freed_memory
 
 
 @TrainModel.register(MODEL_TYPE, constructor="from_parts")
@@ -60,6 +61,7 @@ class EnhancedUDTraining(TrainModel):
     def run(self) -> Dict[str, Any]:
         """The archive holds the best finished epoch, also when training is interrupted."""
         trainer, run = self.trainer, Path(self.serialization_dir)
+        keep_freed_memory()
         try:
             metrics = trainer.train()
             if trainer._primary and trainer._validation_data_loader:

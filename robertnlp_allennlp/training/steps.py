@@ -12,7 +12,8 @@ from robertnlp_allennlp.inference.inputs import InputBuilder
 from robertnlp_allennlp.training.examples import Arrays, Example, sentence_batch
 from robertnlp_allennlp.training.passages import LabelledPassage, PassageSampler, passage_batch
 
-LENGTH_NOISE = 0.4  # batches by wordpieces hold sentences of roughly, not exactly, one length
+# Batches by wordpieces hold sentences of roughly one length. More noise means more padding.
+LENGTH_NOISE = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
