@@ -21,6 +21,7 @@ class DecoderSettings:
     empty_nodes: bool = True
     morphology: bool = True
     valid_trees: bool = True
+    quick_boundaries: bool = True
     tree_bonus: float = 4.0
     edge_bias: float = -2.0
     transducer: bool = True  # in the paper too; off, it gives the paper's "heuristic" system
@@ -35,6 +36,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "empty_nodes": False,
         "morphology": False,
         "valid_trees": False,
+        "quick_boundaries": False,
         "lemma_markers": False,
         "tree_bonus": 0.0,
         "edge_bias": 0.0,

@@ -1,6 +1,7 @@
 """The tags and the labelled basic tree of each sentence, within one style."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import repeat
 from typing import NamedTuple
 
@@ -10,7 +11,13 @@ from robertnlp_allennlp.decoding.choices import Choices, Labels
 from robertnlp_allennlp.decoding.inventory import TAG_COLUMNS, Inventory
 from robertnlp_allennlp.decoding.repair import Repair, choice_of, enforced_faults
 from robertnlp_allennlp.decoding.rules import TaggedTree, TagKind
-from robertnlp_allennlp.decoding.scores import Floats, RelationScorer, TreeScores, log_softmax
+from robertnlp_allennlp.decoding.scores import (
+    Floats,
+    Integers,
+    RelationScorer,
+    TreeScores,
+    log_softmax,
+)
 from robertnlp_allennlp.decoding.tags import TagPairs
 from robertnlp_allennlp.decoding.tagset import Tagset, penalties
 from robertnlp_allennlp.decoding.tree import decode_tree, favouring_near_heads
@@ -63,10 +70,18 @@ class WordDecoder:
                 self._labels = Labels(inventory.relations, allowed, self._tags, self._waived)
 
     def __call__(self, scores: TreeScores, score_relations: RelationScorer) -> Analysis:
-        arcs = favouring_near_heads(scores.arcs) if self._tags else scores.arcs
-        heads = decode_tree(arcs)
+        return decode_batch([self], [scores], lambda _, *pairs: score_relations(*pairs))[0]
+
+    def arcs(self, scores: TreeScores) -> Floats:
+        """The scores to decode the tree from."""
+        return favouring_near_heads(scores.arcs) if self._tags else scores.arcs
+
+    def label(
+        self, scores: TreeScores, heads: list[int], logits: Floats, score_relations: RelationScorer
+    ) -> Analysis:
+        """The analysis of a tree. `logits` are those of its edges' relations."""
         tree = np.array(heads), np.arange(1, len(heads) + 1)
-        relations = log_softmax(score_relations(*tree) + self._penalties.get("relations", 0))
+        relations = log_softmax(logits + self._penalties.get("relations", 0))
         names = [self._inventory.relations[index] for index in relations.argmax(1).tolist()]
         names[heads.index(ROOT)] = "root"
         analysis = Analysis(
@@ -83,6 +98,7 @@ class WordDecoder:
             if self._labels:
                 tagged = TaggedTree.of_words(heads, names, kinds)
                 if found := list(enforced_faults(tagged, self._waived)):
+                    arcs = self.arcs(scores)
                     choices = Choices(self._labels, arcs, *self._logits(scores), score_relations)
                     repair = Repair(tagged, choices, self._waived)
                     repair.mend(found)
@@ -126,6 +142,25 @@ class WordDecoder:
             logits[words, ranks[-1]] = -np.inf
         names = self._inventory.lemma_rules
         return [[names[index] for index in best] for best in np.transpose(ranks).tolist()]
+
+
+def decode_batch(
+    decoders: Sequence[WordDecoder],
+    scores: Sequence[TreeScores],
+    score_relations: Callable[[Integers | int, Integers, Integers], Floats],
+) -> list[Analysis]:
+    """Each sentence by its own decoder, with one call of the network for all the trees' relations.
+
+    `score_relations` takes each edge's sentence, head and dependent.
+    """
+    trees = [decode_tree(decoder.arcs(own)) for decoder, own in zip(decoders, scores, strict=True)]
+    lengths = np.array([len(heads) for heads in trees])
+    rows, starts = np.arange(len(trees)).repeat(lengths), lengths.cumsum() - lengths
+    logits = score_relations(rows, np.concatenate(trees), np.arange(len(rows)) - starts[rows] + 1)
+    return [
+        decoders[row].label(scores[row], trees[row], own, partial(score_relations, row))
+        for row, own in enumerate(np.split(logits, starts[1:]))
+    ]
 
 
 def _is_universal(names: Mapping[str, Iterable[str]]) -> bool:

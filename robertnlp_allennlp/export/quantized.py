@@ -9,6 +9,7 @@ from torch.onnx.ops import symbolic
 from robertnlp_allennlp.network.encoder import Encoder
 
 LEVELS = 127
+ZERO = 128  # the unsigned byte that stands for an input of 0
 SMALLEST_QUANTIZED = 16_384  # weights; a smaller layer gains nothing
 
 
@@ -41,19 +42,20 @@ class QuantizedLinear(nn.Module):
         self.register_buffer("bias", linear.bias.detach())
 
     def forward(self, rows: Tensor) -> Tensor:
-        peak = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)) + 1e-12
-        step, zero = torch.tensor(1 / LEVELS), torch.tensor(128, dtype=torch.uint8)
+        steps = torch.maximum(rows.amax(1), -rows.amin(1)) * (1 / LEVELS) + 1e-12
+        zeros = torch.full_like(steps, ZERO, dtype=torch.uint8)
         bytes_ = symbolic(
-            "QuantizeLinear", (rows * (1 / peak), step, zero), dtype=torch.uint8, shape=rows.shape
+            "QuantizeLinear", (rows, steps, zeros), {"axis": 0}, dtype=torch.uint8, shape=rows.shape
         )
+        one, zero = torch.tensor(1.0), torch.tensor(ZERO, dtype=torch.uint8)
         product = symbolic(
             "com.microsoft::MatMulIntegerToFloat",
-            (bytes_, self.weight, step, self.scale, zero),
+            (bytes_, self.weight, one, self.scale, zero),
             dtype=torch.float32,
             shape=(rows.shape[0], len(self.bias)),
             version=1,
         )
-        return product * peak + self.bias
+        return product * steps[:, None] + self.bias
 
 
 class QuantizedEmbedding(nn.Module):

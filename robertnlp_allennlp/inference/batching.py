@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
+Work = Callable[[list[int]], None]
 MOST_LOAD = 16  # of the batches under way together, where one that just fills its budget has 2
 
 
@@ -43,19 +44,24 @@ def plan_batches(pieces: Sequence[int], words: Sequence[int], budget: Budget) ->
     return batches
 
 
-def run_batches(work: Callable[[list[int]], None], batches: Sequence[Batch], threads: int) -> None:
+def run_batches(
+    work: Work, batches: Sequence[Batch], threads: int, *, then: Work = lambda _: None
+) -> None:
     """Do the work for each batch's items. A batch that runs out of memory is done in halves.
 
-    The threads last only as long as this call, so that none is left to be missed after a fork.
+    `then` follows the work on the same thread, and is never done twice. The threads last only as
+    long as this call, so that none is left to be missed after a fork.
     """
 
     def run(items: list[int]) -> None:
         try:
             work(items)
-            return
         except MemoryError:
             if len(items) == 1:
                 raise
+        else:
+            then(items)
+            return
         # Out here, the error no longer holds on to the batch's arrays.
         run(items[: len(items) // 2])
         run(items[len(items) // 2 :])

@@ -94,8 +94,8 @@ class _Reading:
             for trees in zip(*(reading.trees for reading in readings), strict=True)
         ]
 
-    def relations(self, sentence: int, heads: Integers, dependents: Integers) -> Floats:
-        logits = (reading.relations(sentence, heads, dependents) for reading in self._readings)
+    def relations(self, sentences: Integers | int, heads: Integers, dependents: Integers) -> Floats:
+        logits = (reading.relations(sentences, heads, dependents) for reading in self._readings)
         return self._ensemble.pooled_logits("relations", logits)
 
     def edge_table(self) -> EdgeTable:

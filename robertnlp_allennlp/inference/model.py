@@ -31,8 +31,8 @@ class Reading(Protocol):
     @property
     def trees(self) -> Sequence[TreeScores]: ...
 
-    def relations(self, sentence: int, heads: Integers, dependents: Integers) -> Floats:
-        """The logits of each relation, for these pairs of nodes in one of the sentences."""
+    def relations(self, sentences: Integers | int, heads: Integers, dependents: Integers) -> Floats:
+        """The logits of each relation, for these pairs of nodes, each in its own sentence."""
         ...
 
     def edge_table(self) -> EdgeTable:
@@ -121,8 +121,8 @@ class _Reading:
             for square, words in unpadded(lengths)
         ]
 
-    def relations(self, sentence: int, heads: Integers, dependents: Integers) -> Floats:
-        ends = self._nodes[sentence][np.stack([heads, dependents], 1)]
+    def relations(self, sentences: Integers | int, heads: Integers, dependents: Integers) -> Floats:
+        ends = np.stack([self._nodes[sentences, heads], self._nodes[sentences, dependents]], 1)
         pairs = self._vectors[ends].reshape(len(ends), -1)
         return self._backend.fetch(self._backend.run("relations", {"pairs": pairs})["relations"])
 

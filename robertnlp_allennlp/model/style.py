@@ -24,6 +24,7 @@ from robertnlp_allennlp.labels.relexicalizer import Relexicalizer
 from robertnlp_allennlp.labels.scheme import LabelScheme
 from robertnlp_allennlp.labels.settings import LabelSettings
 from robertnlp_allennlp.labels.storage import write_json
+from robertnlp_allennlp.segmentation import quick
 from robertnlp_allennlp.segmentation.habits import TokenHabits
 
 _TABLES_FILE = "conventions.json"
@@ -35,6 +36,7 @@ class Style:
     """How to annotate like one treebank. One network can serve many styles.
 
     A style has no `enhancer` if its model is of format 1, or if its treebank has no basic trees.
+    Without a `quick_model`, the network decides every boundary in a text.
     """
 
     scheme: LabelScheme
@@ -45,6 +47,7 @@ class Style:
     habits: TokenHabits
     tagset: Tagset
     settings: DecoderSettings
+    quick_model: quick.QuickModel | None = None
 
     @classmethod
     def learn(
@@ -114,6 +117,8 @@ class Style:
         self.lemmatizer.save(folder)
         if self.enhancer:
             self.enhancer.save(folder)
+        if self.quick_model:
+            self.quick_model.save(folder)
 
     @classmethod
     def load(cls, folder: Path, missing: Mapping[str, Any]) -> "Style":
@@ -128,6 +133,7 @@ class Style:
             habits=TokenHabits(**tables["habits"]),
             tagset=Tagset(**tables["tagset"]),
             settings=overridden(DecoderSettings(), tables["settings"]),
+            quick_model=quick.QuickModel.load(folder) if (folder / quick.FILE).exists() else None,
         )
 
 

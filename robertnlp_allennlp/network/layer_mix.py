@@ -18,5 +18,8 @@ class LayerMix(nn.Module):
         if self.training and self.dropout:
             dropped = torch.rand_like(weights) < self.dropout
             weights = weights.masked_fill(dropped & ~dropped.all(), -torch.inf)
-        chosen = torch.stack(layers).index_select(1, index)
-        return (weights.softmax(0) @ chosen.flatten(1)).view_as(chosen[0])
+        shares = weights.softmax(0)
+        total = layers[0] * shares[0]
+        for number in range(1, len(layers)):  # a running sum stays in the processor's cache
+            total = total + layers[number] * shares[number]
+        return total.index_select(0, index)

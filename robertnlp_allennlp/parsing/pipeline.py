@@ -1,20 +1,21 @@
 """The one way from words to graphs, for one model or ensemble: the tree, the graph, its markers."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from robertnlp_allennlp.decoding.scores import GraphScores
 from robertnlp_allennlp.decoding.settings import check_settings
+from robertnlp_allennlp.decoding.words import decode_batch
 from robertnlp_allennlp.enhancing.evidence import Evidence
 from robertnlp_allennlp.enhancing.maker import GraphMaker
 from robertnlp_allennlp.graphs.sentence import Sentence, Word
 from robertnlp_allennlp.inference.batching import run_batches
 from robertnlp_allennlp.inference.model import Scorer, Unscored
+from robertnlp_allennlp.inference.segmenter import ModelSegmenter
 from robertnlp_allennlp.parsing.annotator import Annotator
 from robertnlp_allennlp.parsing.given import has_tree, tidy_given
 
@@ -47,6 +48,10 @@ class Pipeline:
             self._annotators[style] = Annotator(own, inventory, self._overrides)
         return self._annotators[style]
 
+    def segmenter(self, style: str) -> ModelSegmenter:
+        quick = self.annotator(style).settings.quick_boundaries
+        return ModelSegmenter(self.scorer, style, quick=quick)
+
     def parse(
         self,
         sentences: Sequence[Sentence],
@@ -74,23 +79,33 @@ class Pipeline:
             for index, own in zip(indices, found, strict=True):
                 evidence[index] = own
 
+        def add_graphs(indices: Sequence[int]) -> None:
+            lacking = [index for index in indices if not sentences[index].edges]
+            for maker, own in self._by_style(sentences, lacking):
+                maker.add_graphs([sentences[at] for at in own], [evidence[at] for at in own])
+
         batches = self._first.plan([sentences[index].forms() for index in unknown])
-        run_batches(score, batches, self._first.backend.threads)
-        for maker, indices in self._by_style(sentences):
-            trees = [index for index in indices if not sentences[index].edges]
-            maker.add_graphs([sentences[at] for at in trees], [evidence[at] for at in trees])
+        run_batches(
+            score,
+            batches,
+            self._first.backend.threads,
+            then=lambda items: add_graphs([unknown[item] for item in items]),
+        )
+        add_graphs(range(len(sentences)))
         (post_hook or self.relexicalize)(sentences)
         return evidence
 
     def relexicalize(self, sentences: Sequence[Sentence]) -> None:
         """Put markers in place of their placeholders."""
-        for maker, indices in self._by_style(sentences):
+        for maker, indices in self._by_style(sentences, range(len(sentences))):
             maker.relexicalize([sentences[index] for index in indices])
 
-    def _by_style(self, sentences: Sequence[Sentence]) -> list[tuple[GraphMaker, list[int]]]:
+    def _by_style(
+        self, sentences: Sequence[Sentence], chosen: Iterable[int]
+    ) -> list[tuple[GraphMaker, list[int]]]:
         indices = defaultdict(list)
-        for index, sentence in enumerate(sentences):
-            indices[sentence.style].append(index)
+        for index in chosen:
+            indices[sentences[index].style].append(index)
         return [(self.annotator(style).graph_maker, own) for style, own in indices.items()]
 
     def _clear(self, sentence: Sentence, keep_tags: bool) -> None:
@@ -115,10 +130,8 @@ class Pipeline:
         graphs: Sequence[GraphScores] = ()
         if any(annotator.uses_biaffine for annotator in annotators):
             graphs = reading.graphs(np.stack([each.decode_graph.allowed for each in annotators]))
-        analyses = [
-            annotator.decode_words(reading.trees[row], partial(reading.relations, row))
-            for row, annotator in enumerate(annotators)
-        ]
+        decoders = [annotator.decode_words for annotator in annotators]
+        analyses = decode_batch(decoders, reading.trees, reading.relations)
         evidence: list[Evidence | None] = []
         for row, (sentence, annotator) in enumerate(zip(batch, annotators, strict=True)):
             is_given = has_tree(sentence)

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from robertnlp_allennlp.graphs.document import Block
 from robertnlp_allennlp.graphs.sentence import NEW_PARAGRAPH, Sentence
-from robertnlp_allennlp.inference.segmenter import ModelSegmenter
 from robertnlp_allennlp.parsing.routing import Route
 from robertnlp_allennlp.parsing.sections import Section
 from robertnlp_allennlp.segmentation.blocks import segment_blocks
@@ -79,7 +78,7 @@ def _segment(
         if isinstance(section.content, Block) and section.route:
             blocks[section.route].append(section.content)
     results = {
-        route: segment_blocks(own, segmenter or ModelSegmenter(route.pipeline.scorer, route.style))
+        route: segment_blocks(own, segmenter or route.pipeline.segmenter(route.style))
         for route, own in blocks.items()
     }
     left = []

@@ -24,6 +24,7 @@ from robertnlp_allennlp.training.corpus import refuse_long_sentences
 from robertnlp_allennlp.training.distillation import Teacher
 from robertnlp_allennlp.training.examples import Example, ExampleMaker
 from robertnlp_allennlp.training.provenance import data_source, model_sources
+from robertnlp_allennlp.training.quick_model import fit_quick_model
 from robertnlp_allennlp.training.steps import StepMaker, StepSettings
 
 CPU_BUDGET = Budget(pieces=1536, pairs=100_000)
@@ -121,6 +122,9 @@ class StepLoader(DataLoader):
         if self._teacher:
             self._teacher.teach(examples, make, inventory)
             model.add_sources(self._teacher.sources)
+        for number, style in enumerate(model.corpus.styles if model.description.segments else ()):
+            own = [example.sentence for example in examples if example.style == number]
+            style.quick_model = fit_quick_model(own)
         self._steps = StepMaker(examples, model.inputs, self._settings, inventory.edits)
 
     def fingerprint(self) -> str:

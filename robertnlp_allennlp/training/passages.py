@@ -62,6 +62,22 @@ class PassageSampler:
             targets[-MARGIN // 4 :] = IGNORED
         return LabelledPassage(part, targets, chosen[0].style)
 
+    def paragraphs(self, random: np.random.Generator, run_on: float) -> list[LabelledPassage]:
+        """All the text once, in paragraphs that sometimes run on. Very long ones are cut."""
+        groups: list[list[LabelledPassage]] = []
+        for sentence, opens in zip(self._sentences, self._opens_paragraph, strict=True):
+            is_full = not groups or sum(len(each.text) for each in groups[-1]) > 4 * WINDOW
+            if is_full or (opens and random.random() > run_on):
+                groups.append([])
+            groups[-1].append(sentence)
+        passages = []
+        for group in groups:
+            text = "".join(each.text for each in group).rstrip(" ")
+            targets = np.concatenate([each.targets for each in group])[: len(text)]
+            targets[-1, SENTENCE_END] = IGNORED
+            passages.append(LabelledPassage(text, targets, group[0].style))
+        return passages
+
 
 def _spell(sentence: Sentence, style: int, numbers: dict[str, int]) -> LabelledPassage:
     """A sentence's text, with the space after it."""

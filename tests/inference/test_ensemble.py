@@ -78,7 +78,7 @@ def test_trees_and_boundaries_are_pooled(tiny_export, fixtures):
         np.testing.assert_allclose(probabilities(pooled), (first + second) / 2, atol=1e-5)
 
     def endings(scorer):
-        ((tokens,),) = ModelSegmenter(scorer, "default").segment(["The ferry left"])
+        ((tokens,),) = ModelSegmenter(scorer, "default", quick=False).segment(["The ferry left"])
         return np.array([token.ending for token in tokens])
 
     first, second = map(endings, ensemble.members)

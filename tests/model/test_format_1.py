@@ -48,9 +48,7 @@ def test_a_folder_is_migrated_without_being_changed(old, export_folder):
     assert before == (checksums_of(export_folder), sorted(export_folder.rglob("*")))
 
 
-def test_an_archive_can_be_exported_and_joined_with_a_new_model(
-    robertnlp, old, tiny_export, tmp_path
-):
+def test_an_archive_can_be_exported_and_joined_with_a_new_model(robertnlp, old, tmp_path):
     robertnlp("export", old / "archive.tar.gz", tmp_path / "new")
     new, archive = StoredModel(tmp_path / "new"), StoredModel(old / "archive.tar.gz")
     assert new.format_version == 2 and new.description == archive.description
@@ -58,7 +56,7 @@ def test_an_archive_can_be_exported_and_joined_with_a_new_model(
     assert_parses_as_then(tmp_path / "new", old)
     shutil.copy(old / "export.tar.gz", tmp_path)
     (tmp_path / "both.json").write_text(
-        json.dumps({"format_version": 1, "members": ["export.tar.gz", str(tiny_export)]})
+        json.dumps({"format_version": 1, "members": ["export.tar.gz", "new"]})
     )
     assert_parses_as_then(tmp_path / "both.json", old)
 

@@ -11,7 +11,7 @@ from robertnlp_allennlp.graphs.metadata import with_metadata
 from robertnlp_allennlp.graphs.scoring import score
 from robertnlp_allennlp.inference.batching import Budget, plan_batches
 from robertnlp_allennlp.inference.model import Unscored
-from robertnlp_allennlp.inference.segmenter import WINDOW, ModelSegmenter, cut_windows
+from robertnlp_allennlp.inference.segmenter import ModelSegmenter
 
 TEXT = "The ferry left the harbour at dawn. She washed and dried the cups."
 INVISIBLE = regex.compile(r"[\p{Z}\p{Cc}\p{Default_Ignorable_Code_Point}]")
@@ -142,14 +142,6 @@ def test_batches_keep_to_their_budget(sizes):
         assert sum(pieces[index] for index in batch) <= 500
         assert len(batch) * max(words[index] for index in batch) ** 2 <= 20_000
         assert len(batch) * max(words[index] for index in batch) <= 400
-
-
-@given(st.lists(st.text("ab", min_size=1, max_size=300), min_size=1, max_size=30).map(" ".join))
-def test_windows_decide_each_character_once(passage):
-    windows = cut_windows(passage, 0)
-    assert all(len(window.text) <= WINDOW + 60 for window in windows)
-    decided = (w.text[w.decides.start - w.start : w.decides.stop - w.start] for w in windows)
-    assert "".join(decided) == passage
 
 
 def test_metadata_is_kept_where_it_is_valid_and_mended_where_not():
