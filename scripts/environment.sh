@@ -5,16 +5,17 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 environment=$root/.venv-robertnlp
+version=$(<"$root/.python-version")
 
 find_python() {
-    local candidate
-    for candidate in ${PYTHON:+"$PYTHON"} python3 python3.13 python3.12 python3.11 python; do
-        if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+    local candidate check='import sys; sys.exit(sys.argv[1] != "%d.%d" % sys.version_info[:2])'
+    for candidate in ${PYTHON:+"$PYTHON"} "python$version" python3 python; do
+        if "$candidate" -c "$check" "$version" 2>/dev/null; then
             echo "$candidate"
             return
         fi
     done
-    echo "Python 3.11 or later is needed. Install it, or name it in PYTHON." >&2
+    echo "Python $version is needed. Install it, or name it in PYTHON." >&2
     return 1
 }
 
@@ -27,23 +28,24 @@ is_installed() {
 }
 
 install_checkout() {
-    local extras only=true
-    if ! "$environment/bin/python" -m pip --version; then
-        "$python" -m venv --clear "$environment" || return
-    fi
+    local extras kept only=true
     # An environment that has AllenNLP is complete, whichever release made it.
     compgen -G "$environment/lib/*/site-packages/allennlp" >/dev/null && set -- "$@" complete
-    { cat "$parts" 2>/dev/null; printf '%s\n' parse "$@"; } | sort -u >"$parts.new"
+    kept=$(cat "$parts" 2>/dev/null || true)
+    if ! [[ -d $environment/lib/python$version ]] || ! "$environment/bin/python" -m pip --version; then
+        "$python" -m venv --clear "$environment" || return
+    fi
+    printf '%s\n' $kept parse "$@" | sort -u >"$parts.new"
     grep -qx complete "$parts.new" && only=false
     extras=$(grep -vxE 'parse|complete' "$parts.new" | paste -sd, -)
-    "$environment/bin/python" -m pip install --constraint constraints.txt \
+    "$environment/bin/python" -m pip install --no-compile --constraint constraints.txt \
         --config-settings "parse-only=$only" --editable ".${extras:+[$extras]}" || return
     mv "$parts.new" "$parts"
 }
 
 set_up() {
     local stamp=$environment/installed parts=$environment/installed-parts wanted python
-    wanted="$root $(cd "$root" && cat setup.cfg constraints.txt requirements/*.txt build_support/*.py | cksum)"
+    wanted="$root $version $(cd "$root" && cat setup.cfg constraints.txt requirements/*.txt build_support/*.py | cksum)"
     if ! is_installed "$@"; then
         python=$(find_python) || exit
         (
