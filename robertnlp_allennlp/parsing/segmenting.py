@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from robertnlp_allennlp.graphs.document import Block
 from robertnlp_allennlp.graphs.sentence import NEW_PARAGRAPH, Sentence
-from robertnlp_allennlp.inference.segmenter import ModelSegmenter
 from robertnlp_allennlp.parsing.routing import Route
 from robertnlp_allennlp.parsing.sections import Section
 from robertnlp_allennlp.segmentation.blocks import segment_blocks
@@ -81,7 +80,7 @@ def _segment(
     results = {
         route: segment_blocks(
             own,
-            segmenter or ModelSegmenter(route.pipeline.scorer, route.style),
+            segmenter or route.pipeline.segmenter(route.style),
             route.pipeline.annotator(route.style).style.lemmatizer.tags,
         )
         for route, own in blocks.items()
