@@ -93,6 +93,18 @@ local small = fast {
   fast:: fast,
   small:: small,
 
+  // Turns a ready model's recipe into that of its teacher.
+  teacher:: {
+    encoder:: 'FacebookAI/xlm-roberta-large',
+    head_rate:: 1e-3,
+    model+: {
+      encoder_layers: 20,
+      network+: { segmenter_layers: 10, tree_width: 512, tagger_width: 512, output_dropout: 0.2, classifier_dropout: 0.2 },
+      additions+: { quick_boundaries: false },
+    },
+    data_loader+: { token_masking: 0.1, added: null, added_share: null },
+  },
+
   // The recipe that RECIPE names. `paper_changes` apply to the paper's recipe alone.
   recipe(default, paper_changes={})::
     local recipes = { paper: paper + paper_changes, fast: fast, small: small };
@@ -100,18 +112,19 @@ local small = fast {
     if name in recipes then recipes[name] else error 'RECIPE is paper, fast or small, not ' + name,
 
   // Data from UD treebanks, each of which is a style of the model. `Latvian-LVTB/dev` trains on the
-  // development split, and so is not validated.
+  // development split, and so is not validated. `English-EWT@2.16` names a release.
   treebanks(names)::
     local parts = [std.split(name, '/') for name in names];
+    local style(each) = std.split(each[0], '@')[0];
     {
-      train_data_path: { [each[0]]: 'ud:%s/%s' % (each + ['train'])[:2] for each in parts },
-      validation_data_path: { [each[0]]: 'ud:%s/dev' % each for each in parts if std.length(each) == 1 },
+      train_data_path: { [style(each)]: 'ud:%s/%s' % (each + ['train'])[:2] for each in parts },
+      validation_data_path: { [style(each)]: 'ud:%s/dev' % each for each in parts if std.length(each) == 1 },
     },
 
   language(code, treebank, paper_changes={})::
     local chosen = variable('TREEBANK', treebank);
     self.recipe('paper', paper_changes) + self.treebanks([chosen]) + {
-      name:: std.split(chosen, '/')[0],
+      name:: std.split(std.split(chosen, '/')[0], '@')[0],
       language:: code,
     },
 }

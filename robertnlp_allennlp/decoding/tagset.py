@@ -61,6 +61,19 @@ class Tagset:
                 names[column] = sorted({*own, *other.names[column]})
         return replace(self, names=names)
 
+    def with_words_of(self, other: "Tagset") -> "Tagset":
+        """A copy that also allows the rarer kinds of word in another treebank of the language.
+
+        Those are its lemma rules, its new combinations of our features, and its XPOS tags if most
+        of ours are among them.
+        """
+        values = {value for bundle in self.names["feats"] for value in bundle.split("|")}
+        feats = [bundle for bundle in other.names["feats"] if values.issuperset(bundle.split("|"))]
+        tags = set(self.names["xpos"])
+        is_same = 2 * len(tags.intersection(other.names["xpos"])) > len(tags) > 1
+        columns = ["lemma_rules"] * bool(self.names["lemma_rules"]) + ["feats"] + ["xpos"] * is_same
+        return self.joined(Tagset(other.names | {"feats": feats}), columns)
+
 
 def _features_by_tag(words: Iterable[Word]) -> dict[str, list[str]]:
     """Without slips: a value that is rare for the tag, where the tag is also rare for the value."""

@@ -11,6 +11,8 @@ from robertnlp_allennlp.network.encoder import Encoder
 LEVELS = 127
 ZERO = 128  # the unsigned byte that stands for an input of 0
 SMALLEST_QUANTIZED = 16_384  # weights; a smaller layer gains nothing
+# With their negatives, the 16 levels that round a standard normal value best (Max, 1960).
+_NORMAL_LEVELS = (0.1284, 0.3881, 0.6568, 0.9424, 1.2562, 1.6180, 2.0690, 2.7326)
 
 
 def _quantize_rows(weight: Tensor, peak: Tensor) -> tuple[Tensor, Tensor]:
@@ -70,6 +72,35 @@ class QuantizedEmbedding(nn.Module):
 
     def forward(self, ids: Tensor) -> Tensor:
         return self.rows.index_select(0, ids).float() * self.scale.index_select(0, ids)
+
+
+class FourBitEmbedding(nn.Module):
+    """Two values in a byte. With each column's `centre` and `spread` taken out, a row is about
+    normally distributed, so its values are rounded to the levels that suit that best.
+    """
+
+    packed: Tensor
+    scale: Tensor
+    centre: Tensor
+    spread: Tensor
+    levels: Tensor
+
+    def __init__(self, table: Tensor) -> None:
+        super().__init__()
+        centre, spread = table.detach().mean(0), table.detach().std(0).clamp(min=1e-12)
+        rows = (table.detach() - centre) / spread
+        scale = rows.square().mean(1, keepdim=True).sqrt().clamp(min=1e-12)
+        levels = torch.tensor(sorted(sign * level for sign in (-1, 1) for level in _NORMAL_LEVELS))
+        codes = torch.bucketize(rows / scale, (levels[1:] + levels[:-1]) / 2).to(torch.uint8)
+        self.register_buffer("packed", codes[:, 0::2] * len(levels) + codes[:, 1::2])
+        self.register_buffer("scale", scale)
+        self.register_buffer("centre", centre)
+        self.register_buffer("spread", spread)
+        self.register_buffer("levels", torch.cartesian_prod(levels, levels))
+
+    def forward(self, ids: Tensor) -> Tensor:
+        pairs = nn.functional.embedding(self.packed.index_select(0, ids).long(), self.levels)
+        return pairs.flatten(1) * self.scale.index_select(0, ids) * self.spread + self.centre
 
 
 class Evened(nn.Module):

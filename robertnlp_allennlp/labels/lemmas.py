@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections import Counter, defaultdict
+from collections import ChainMap, Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -96,6 +96,11 @@ class Lemmatizer:
     def knows(self, form: str) -> bool:
         """Whether training had this form, in any casing."""
         return plain(form).lower() in self._forms
+
+    @classmethod
+    def joined(cls, lemmatizers: Sequence["Lemmatizer"]) -> "Lemmatizer":
+        """One lexicon, in which each word has its entry from the first that has one."""
+        return cls(dict(ChainMap(*(dict(each._lexicon) for each in lemmatizers))))
 
     @cached_property
     def _forms(self) -> set[str]:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Dict, Iterator, List, Optional
+from typing import Any, Dict, Iterator, List, Optional, Sequence
 
 import numpy as np
 import torch
@@ -23,6 +23,7 @@ from robertnlp_allennlp.plugin.model import EnhancedUDModel
 from robertnlp_allennlp.training.corpus import refuse_long_sentences
 from robertnlp_allennlp.training.distillation import Teacher
 from robertnlp_allennlp.training.examples import Example, ExampleMaker
+from robertnlp_allennlp.training.made_up import make_up
 from robertnlp_allennlp.training.provenance import data_source, model_sources
 from robertnlp_allennlp.training.quick_model import fit_quick_model
 from robertnlp_allennlp.training.steps import StepMaker, StepSettings
@@ -33,6 +34,20 @@ GPU_BUDGET = Budget(pieces=6144, pairs=750_000)
 
 def _rank_and_processes() -> tuple[int, int]:
     return (distributed.get_rank(), distributed.get_world_size()) if is_distributed() else (0, 1)
+
+
+def _known_style(style: str, styles: Sequence[str], key: str) -> str:
+    """The style of the data under a key of the configuration, which may leave out the only one."""
+    if style in styles:
+        return style
+    if style != DEFAULT_STYLE:
+        raise UserError(f"no training data has the style {style}, only {', '.join(styles)}")
+    if len(styles) > 1:
+        raise UserError(
+            f"the model has several styles, so {key} must say which its data is in, as in"
+            f' {{"{styles[0]}": "file.conllu"}}'
+        )
+    return styles[0]
 
 
 class Teaching(FromParams):
@@ -60,10 +75,10 @@ class Teaching(FromParams):
                 f" are in: one of {', '.join(styles)}"
             )
         style = styles.index(name)
-        own = [example for example in examples if example.style == style]
+        own = [each for each in examples if each.style == style and not each.is_added]
         self._teacher.soften(own, inventory.edges, weight=self._weight)
         for path in self._unlabelled:
-            added = make(self._teacher.parse(path), style)
+            added = make.added(self._teacher.parse(path), style)
             self._teacher.soften(added, inventory.edges, weight=1.0)
             examples += added
 
@@ -91,12 +106,17 @@ class StepLoader(DataLoader):
         part_pairs: Optional[int] = None,
         batches_per_epoch: Optional[int] = None,
         teacher: Optional[Teaching] = None,
+        added: Any = None,
+        added_share: Optional[float] = None,
+        made_up: float = 0.0,
     ) -> None:
         if bool(batch_size) == bool(batch_wordpieces):
             raise UserError("data_loader takes batch_size or batch_wordpieces; set one to null")
         if passes < 1:
             raise UserError(f"data_loader.passes is at least 1, not {passes}")
         self._instances = list(reader.read(data_path))
+        self._added = by_style(reader.read(added)) if added else {}
+        self._made_up = made_up
         self._settings = StepSettings(
             batch_size=batch_size,
             batch_wordpieces=batch_wordpieces,
@@ -104,6 +124,7 @@ class StepLoader(DataLoader):
             passage_share=passage_share,
             balance=balance,
             passes=passes,
+            added_share=added_share,
         )
         self._part_wordpieces, self._part_pairs = part_wordpieces, part_pairs
         self._batches_per_epoch = batches_per_epoch
@@ -122,9 +143,25 @@ class StepLoader(DataLoader):
         if self._teacher:
             self._teacher.teach(examples, make, inventory)
             model.add_sources(self._teacher.sources)
-        for number, style in enumerate(model.corpus.styles if model.description.segments else ()):
-            own = [example.sentence for example in examples if example.style == number]
-            style.quick_model = fit_quick_model(own)
+        for name, sentences in self._added.items():
+            refuse_long_sentences(sentences)
+            number = inventory.styles.index(
+                _known_style(name, inventory.styles, "data_loader.added")
+            )
+            examples += make.added(sentences, number)
+        for number, style in enumerate(model.corpus.styles):
+            own, added = (
+                [
+                    each.sentence
+                    for each in examples
+                    if (each.style, each.is_added) == (number, kind)
+                ]
+                for kind in (False, True)
+            )
+            if model.description.segments:
+                style.quick_model = fit_quick_model(own, added)
+            count = round(self._made_up * len(own + added))
+            examples += make.added(make_up(own + added, count) if count else [], number)
         self._steps = StepMaker(examples, model.inputs, self._settings, inventory.edits)
 
     def fingerprint(self) -> str:
@@ -156,17 +193,8 @@ class GoldLoader(DataLoader):
     def __init__(self, reader: DatasetReader, data_path: Any, styles: List[str]) -> None:
         self.treebanks: Dict[str, List[Sentence]] = {}
         for style, sentences in by_style(reader.read(data_path)).items():
-            if style == DEFAULT_STYLE and style not in styles:
-                if len(styles) > 1:
-                    raise UserError(
-                        "the model has several styles, so validation_data_path must say which its"
-                        f' data is in, as in {{"{styles[0]}": "dev.conllu"}}'
-                    )
-                style = styles[0]
-            if style not in styles:
-                raise UserError(f"no training data has the style {style}, only {', '.join(styles)}")
             refuse_long_sentences(sentences)
-            self.treebanks[style] = sentences
+            self.treebanks[_known_style(style, styles, "validation_data_path")] = sentences
 
     def set_target_device(self, device: torch.device) -> None:
         """Sentences are no tensors, and stay where they are."""

@@ -6,11 +6,9 @@ from typing import Any, Dict, Iterable, Iterator, List, Optional
 from allennlp.data import DatasetReader, Instance
 from allennlp.data.fields import MetadataField
 
-from robertnlp_allennlp.corpus.treebanks import resolve
-from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.model.layout import MODEL_TYPE
+from robertnlp_allennlp.training.splits import read_source
 
 DEFAULT_STYLE = "default"
 
@@ -38,12 +36,11 @@ class EnhancedUDReader(DatasetReader):
     def _read(self, file_path: Any) -> Iterator[Instance]:
         styles = file_path if hasattr(file_path, "items") else {DEFAULT_STYLE: file_path}
         for style, sources in styles.items():
-            sentences = []
-            for source in sources if isinstance(sources, list) else [sources]:
-                for path in resolve(os.fspath(source)):
-                    if not (own := list(read_conllu(path))):
-                        raise UserError(f"{path}: has no sentences")
-                    sentences += own
+            sentences = [
+                sentence
+                for source in (sources if isinstance(sources, list) else [sources])
+                for sentence in read_source(os.fspath(source))
+            ]
             if self._basic_trees and not any(sentence.edges for sentence in sentences):
                 for sentence in sentences:
                     sentence.edges = sentence.tree_edges()

@@ -33,7 +33,12 @@ from robertnlp_allennlp.parsing.routing import Router
 from robertnlp_allennlp.plugin.metric import ElasMetric
 from robertnlp_allennlp.training.corpus import Corpus, Treebanks
 from robertnlp_allennlp.training.loss import LossWeights, parser_loss, segmenter_loss
-from robertnlp_allennlp.training.provenance import data_source, files_of, language_of
+from robertnlp_allennlp.training.provenance import (
+    data_source,
+    dictionary_sources,
+    files_of,
+    language_of,
+)
 from robertnlp_allennlp.training.start import Start
 from robertnlp_allennlp.training.steps import StepPart
 from robertnlp_allennlp.training.validation import (
@@ -83,7 +88,8 @@ class EnhancedUDModel(Model):
         encoder: str,
         encoder_layers: Optional[int] = None,
         start_from: Optional[str] = None,
-        language: Optional[str] = None,
+        language: Any = None,
+        default_styles: Optional[List[str]] = None,
         version: Optional[str] = None,
         licence: Optional[str] = None,
         sources: Optional[List[Dict[str, str]]] = None,
@@ -97,7 +103,12 @@ class EnhancedUDModel(Model):
         settings = settings_from(NetworkSettings, network, "model.network")
         self._loss_weights = settings_from(LossWeights, loss_weights, "model.loss_weights")
         self._precision = precision
-        self.corpus = Corpus.learn(treebanks, additions or {})
+        # A language's first style is its default, and Jsonnet sorts a mapping's keys.
+        order = sorted(treebanks, key=lambda name: name not in (default_styles or ()))
+        treebanks = {name: treebanks[name] for name in order}
+        given = language if hasattr(language, "items") else dict.fromkeys(treebanks, language)
+        languages = tuple(given.get(name) or language_of(own) for name, own in treebanks.items())
+        self.corpus = Corpus.learn(treebanks, additions or {}, languages)
         self._tunes = not check_settings(additions or {}).keys() & CANDIDATES.keys()
         start = (
             Start.from_archive(locate(start_from))
@@ -106,15 +117,17 @@ class EnhancedUDModel(Model):
         )
         self.description = Description(
             card=Card(name=name, version=version, licence=licence),
-            languages=tuple(language or language_of(own) for own in treebanks.values()),
+            languages=languages,
             shape=start.shape,
             settings=settings,
             inventory=self.corpus.inventory,
             segments=True,
         )
-        given = [settings_from(Source, source, "model.sources") for source in sources or ()]
+        named = [settings_from(Source, source, "model.sources") for source in sources or ()]
         data = [data_source(path) for own in treebanks.values() for path in files_of(own)]
-        self.add_sources([*(given or data), *start.sources])
+        self.add_sources(
+            [*(named or data), *dictionary_sources(self.corpus.styles), *start.sources]
+        )
         self.inputs = InputBuilder.for_model(start.wordpieces, self.description)
         self.network = Network(start.shape, settings, self.corpus.inventory)
         start.copy_into(self.network, self.corpus.inventory)

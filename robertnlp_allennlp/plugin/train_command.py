@@ -19,8 +19,8 @@ from robertnlp_allennlp.model.layout import MODEL_TYPE, TRAINING_CONFIG
 from robertnlp_allennlp.training.configs import find_config
 
 VARIABLES = (
-    "BASIC_TREES DEV ENCODER EPOCHS PRESET RECIPE SEED START_FROM TEACHER TRAIN TREEBANK TREEBANKS"
-    " UNLABELLED"
+    "ADDED BASIC_TREES COMMERCIAL DEV ENCODER EPOCHS OLDER PRESET RECIPE SEED START_FROM TEACHER"
+    " TRAIN TREEBANK TREEBANKS UNLABELLED"
 )
 # All that a run leaves behind when it stops before its first epoch ends.
 _BEGINNINGS = re.compile(r"config\.json|out(_worker\d+)?\.log|log")

@@ -11,17 +11,17 @@ from robertnlp_allennlp.decoding.inventory import Inventory
 from robertnlp_allennlp.decoding.settings import check_settings, overridden
 from robertnlp_allennlp.errors import error_at
 from robertnlp_allennlp.graphs.sentence import MOST_WORDS, Sentence
+from robertnlp_allennlp.labels.lemmas import Lemmatizer
 from robertnlp_allennlp.labels.settings import LabelSettings
 from robertnlp_allennlp.model.style import Style
 from robertnlp_allennlp.parsing.given import has_tree
 from robertnlp_allennlp.segmentation.characters import UNKNOWN_CHARACTER
 from robertnlp_allennlp.segmentation.multiword import FIXED_EDITS, find_edits
 from robertnlp_allennlp.training.layers import find_layers, word_classes
-from robertnlp_allennlp.training.provenance import language_of
 
 Treebanks = Mapping[str, Sequence[Sentence]]  # by the name of their style
-MOST_CLASSES = 2000
-MOST_EDITS = 300
+MOST_CLASSES, MOST_EDITS = 2000, 300  # for each language
+FEWEST_CHARACTERS = 8  # a rarer one is known only by its class, and so teaches that class
 
 
 @dataclass(kw_only=True)
@@ -33,43 +33,80 @@ class Corpus:
     inventory: Inventory
 
     @classmethod
-    def learn(cls, treebanks: Treebanks, settings: Mapping[str, Any]) -> "Corpus":
-        sentences = [sentence for treebank in treebanks.values() for sentence in treebank]
-        refuse_long_sentences(sentences)
-        styles = [_learn_style(name, own, settings) for name, own in treebanks.items()]
+    def learn(
+        cls, treebanks: Treebanks, settings: Mapping[str, Any], languages: Sequence[str | None]
+    ) -> "Corpus":
+        """`languages` has each treebank's. Those of one language share what they know of words."""
+        styles, tables = [], []
+        by_language: dict[str | None, list[Sentence]] = defaultdict(list)
+        for language, (name, own) in zip(languages, treebanks.items(), strict=True):
+            refuse_long_sentences(own)
+            styles.append(_learn_style(name, own, settings))
+            by_language[language] += own
+        morphology = overridden(LabelSettings(), settings).morphology
+        for language, sentences in by_language.items():
+            tables.append(_class_names(sentences, morphology))
+            if language and morphology:
+                related = [
+                    style for style, its in zip(styles, languages, strict=True) if its == language
+                ]
+                _share_words(related, language, sentences)
         labels = {
             edge.label
             for treebank, own in zip(treebanks.values(), styles, strict=True)
             for sentence in treebank
             for edge in own.target_edges(sentence)
         }
-        columns: dict[str, list[str | None]] = defaultdict(list)
-        for sentence, own_layers in zip(sentences, find_layers(sentences), strict=True):
-            for word in sentence.words:
-                for column, name in word_classes(word, own_layers).items():
-                    columns[column].append(name)
-        if not overridden(LabelSettings(), settings).morphology:
-            columns.update(xpos=[], feats=[], lemma_rules=[])
-        edits = (
-            edit
-            for sentence in sentences
-            for token in sentence.multiword_tokens
-            for edit in find_edits(token.form, sentence.forms(token))
-            if edit not in FIXED_EDITS
-        )
+        names = {
+            column: tuple(sorted({name for table in tables for name in table[column]}))
+            for column in tables[0]
+        }
         inventory = Inventory(
             **edge_inventory(labels),
-            relations=_classes(columns["relations"]) or ("dep",),
-            upos=_classes(columns["upos"]) or ("X",),
-            xpos=_classes(columns["xpos"]),
-            feats=_classes(columns["feats"]),
-            lemma_rules=_classes(columns["lemma_rules"], fewest=2),
-            edits=FIXED_EDITS + _classes(edits, fewest=2, most=MOST_EDITS),
-            characters=(UNKNOWN_CHARACTER, " ")
-            + _classes((each for one in sentences for each in one.text if each != " "), fewest=2),
+            relations=names["relations"] or ("dep",),
+            upos=names["upos"] or ("X",),
+            xpos=names["xpos"],
+            feats=names["feats"],
+            lemma_rules=names["lemma_rules"],
+            edits=FIXED_EDITS + names["edits"],
+            characters=(UNKNOWN_CHARACTER, " ", *names["characters"]),
             styles=tuple(treebanks),
         )
         return cls(treebanks=treebanks, styles=styles, inventory=inventory)
+
+
+def _class_names(sentences: Sequence[Sentence], morphology: bool) -> dict[str, tuple[str, ...]]:
+    """The classes that one language needs, by their field of `Inventory`."""
+    columns: dict[str, list[str | None]] = defaultdict(list)
+    for sentence, layers in zip(sentences, find_layers(sentences), strict=True):
+        for word in sentence.words:
+            for column, name in word_classes(word, layers).items():
+                columns[column].append(name)
+    if not morphology:
+        columns.update(xpos=[], feats=[], lemma_rules=[])
+    edits = (
+        edit
+        for sentence in sentences
+        for token in sentence.multiword_tokens
+        for edit in find_edits(token.form, sentence.forms(token))
+        if edit not in FIXED_EDITS
+    )
+    characters = (each for sentence in sentences for each in sentence.text if each != " ")
+    return {column: _classes(names) for column, names in columns.items()} | {
+        "lemma_rules": _classes(columns["lemma_rules"], fewest=2),
+        "edits": _classes(edits, fewest=2, most=MOST_EDITS),
+        "characters": _classes(characters, fewest=FEWEST_CHARACTERS),
+    }
+
+
+def _share_words(styles: Sequence[Style], language: str, sentences: Sequence[Sentence]) -> None:
+    """Give each of a language's styles its dictionary, and the words that only the others have."""
+    lemmatizers, tagsets = [each.lemmatizer for each in styles], [each.tagset for each in styles]
+    for style in styles:
+        style.lemmatizer = Lemmatizer.joined([style.lemmatizer, *lemmatizers])
+        style.lemmatizer.add_dictionary(language, sentences)
+        for tagset in tagsets:
+            style.tagset = style.tagset.with_words_of(tagset)
 
 
 def _learn_style(name: str, sentences: Sequence[Sentence], settings: Mapping[str, Any]) -> Style:
@@ -86,10 +123,7 @@ def _learn_style(name: str, sentences: Sequence[Sentence], settings: Mapping[str
             "%s has no enhanced graphs, so the model makes them with the universal enhancer",
             origin.file if origin else name,
         )
-    style = Style.learn(sentences, settings)
-    if overridden(LabelSettings(), settings).morphology:
-        style.lemmatizer.add_dictionary(language_of(sentences), sentences)
-    return style
+    return Style.learn(sentences, settings)
 
 
 def refuse_long_sentences(sentences: Iterable[Sentence]) -> None:

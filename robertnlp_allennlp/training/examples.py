@@ -1,7 +1,7 @@
 """Sentences as the parser's targets."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,7 @@ class Example:
     weights: (edge,), each edge's probability. The rest of a pair's belongs to no edge.
     paths: (path, 4), as head, dependent, stem and step.
     has_graph: whether those three say anything. If not, no pair is taught that it has no edge.
+    is_added: whether it is from outside the treebank: labelled by a model, or made up.
     """
 
     sentence: Sentence
@@ -38,6 +39,7 @@ class Example:
     weights: Floats
     paths: Integers
     has_graph: bool
+    is_added: bool = False
 
 
 class ExampleMaker:
@@ -53,6 +55,12 @@ class ExampleMaker:
         """The examples of sentences that have the style with this number."""
         pairs = zip(sentences, find_layers(sentences), strict=True)
         return [self._example(sentence, layers, style) for sentence, layers in pairs]
+
+    def added(self, sentences: Sequence[Sentence], style: int) -> list[Example]:
+        """The same, for sentences from outside the treebank. They teach no layer that it lacks."""
+        if not self._corpus.styles[style].has_biaffine:
+            sentences = [replace(sentence, edges=[]) for sentence in sentences]
+        return [replace(example, is_added=True) for example in self(sentences, style)]
 
     def _example(self, sentence: Sentence, layers: Layers, style: int) -> Example:
         classes, stems, steps = (self._numbers[kind] for kind in ("edges", "stems", "steps"))

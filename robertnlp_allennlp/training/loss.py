@@ -30,7 +30,7 @@ def parser_loss(
     heads, nodes = targets["words"][:, 0], inputs["nodes"]
     scores = network.score_trees(**inputs)
     vectors, arcs = scores.pop("vectors"), scores.pop("arcs")
-    sentences, places = (nodes > 0).nonzero().T
+    sentences, places = (nodes > 0).nonzero_static(size=len(heads)).T  # a GPU needn't be awaited
     head_vectors = vectors.index_select(0, nodes[sentences, heads.clamp(min=0)])
     scores |= network.score_relations(torch.cat([head_vectors, vectors[1:]], 1))
 

@@ -35,13 +35,11 @@ FREEDOM = 1.0  # the inverse of the weights' penalty
 RUN_ON = 0.25
 
 
-def fit_quick_model(sentences: Sequence[Sentence]) -> QuickModel | None:
-    """There is none where the sentences have no text."""
-    random = np.random.default_rng(0)
-    passages = PassageSampler(sentences, 0, FIXED_EDITS).paragraphs(random, RUN_ON)
-    random.shuffle(passages)  # type: ignore[arg-type]
-    sizes = np.cumsum([len(each.text) for each in passages])
-    passages = passages[: sizes.searchsorted(MOST_CHARACTERS) + 1]
+def fit_quick_model(
+    sentences: Sequence[Sentence], added: Sequence[Sentence] = ()
+) -> QuickModel | None:
+    """From a treebank, and from what is `added` to it. There is none where they have no text."""
+    passages = _sample(sentences, MOST_CHARACTERS) + _sample(added, MOST_CHARACTERS // 2)
     if not passages:
         return None
     texts = [each.text for each in passages]
@@ -56,6 +54,14 @@ def fit_quick_model(sentences: Sequence[Sentence]) -> QuickModel | None:
     weights = np.stack([_fit(table, own) for own in _targets(passages, runs).T], 1)
     kept = np.union1d(0, (-abs(weights).max(1)).argsort(kind="stable")[:MOST_FEATURES])
     return QuickModel(common[kept], weights[kept].astype(np.float16), lowercase)
+
+
+def _sample(sentences: Sequence[Sentence], characters: int) -> list[LabelledPassage]:
+    random = np.random.default_rng(0)
+    passages = PassageSampler(sentences, 0, FIXED_EDITS).paragraphs(random, RUN_ON)
+    random.shuffle(passages)  # type: ignore[arg-type]
+    sizes = np.cumsum([len(each.text) for each in passages])
+    return passages[: sizes.searchsorted(characters) + 1]
 
 
 def _targets(passages: Sequence[LabelledPassage], runs: Runs) -> NDArray[np.int16]:

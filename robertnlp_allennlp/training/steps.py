@@ -1,6 +1,7 @@
 """What each optimizer step trains on."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -26,6 +27,7 @@ class StepSettings:
     passage_share: float = 1.0
     balance: float = 0.5
     passes: int = 1
+    added_share: float | None = None
 
 
 class StepPart(NamedTuple):
@@ -53,18 +55,24 @@ class StepMaker:
     ) -> None:
         self._inputs = inputs
         self._settings = settings
-        styles = range(1 + max(example.style for example in examples))
-        self._by_style = [[each for each in examples if each.style == style] for style in styles]
-        self._passages = [
-            PassageSampler([each.sentence for each in own], style, edits)
-            for style, own in enumerate(self._by_style)
+        groups: dict[tuple[int, bool], list[Example]] = defaultdict(list)
+        for example in examples:
+            groups[example.style, example.is_added].append(example)
+        self._passages = {
+            key: PassageSampler([each.sentence for each in own], key[0], edits)
+            for key, own in groups.items()
             if settings.passage_share
-        ]
-        shares = np.array([len(own) for own in self._by_style]) ** settings.balance
-        drawn = settings.passes * len(examples)
+        }
+        self._pools = [own for (_, is_added), own in groups.items() if not is_added]
+        shares = np.array([len(own) for own in self._pools]) ** settings.balance
+        drawn = settings.passes * sum(map(len, self._pools))
         self._counts = np.ceil(shares / shares.sum() * drawn).astype(int).tolist()
+        if added := [example for example in examples if example.is_added]:
+            self._pools.append(added)
+            whole, share = settings.passes * len(added), settings.added_share
+            self._counts.append(whole if share is None else math.ceil(share * drawn))
         if settings.batch_wordpieces:
-            sizes = [np.mean([each.size for each in own]) for own in self._by_style]
+            sizes = [np.mean([each.size for each in own]) for own in self._pools]
             steps = np.dot(sizes, self._counts) / settings.batch_wordpieces
         else:
             steps = sum(self._counts) / (settings.batch_size or 1)
@@ -74,7 +82,7 @@ class StepMaker:
         """A treebank is drawn in proportion to its size to the power of `balance`."""
         drawn = [
             own[index]
-            for own, count in zip(self._by_style, self._counts, strict=True)
+            for own, count in zip(self._pools, self._counts, strict=True)
             for index in np.resize(random.permutation(len(own)), count)
         ]
         if self._settings.batch_wordpieces:
@@ -116,7 +124,7 @@ class StepMaker:
         wanted = int(self._settings.passage_share * characters)
         passages = []
         while wanted > 0:
-            style = examples[random.integers(len(examples))].style
-            passages.append(self._passages[style].draw(wanted, random))
+            like = examples[random.integers(len(examples))]
+            passages.append(self._passages[like.style, like.is_added].draw(wanted, random))
             wanted -= len(passages[-1].text)
         return passages
