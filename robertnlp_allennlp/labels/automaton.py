@@ -1,17 +1,17 @@
-"""A set of byte strings as a minimal automaton, which shares their starts and their ends.
+"""A table of byte strings as a minimal automaton, which shares their starts and their ends.
 
 The forms of a language's words have so much in common that millions take a few megabytes, and they
 are looked up without being unpacked into Python objects.
 """
 
-import lzma
 from array import array
-from collections.abc import Iterable, Iterator
-from os.path import commonprefix
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 
-_MOST_BYTES = 5 << 24  # five for each of as many edges as a state can point to
+from robertnlp_allennlp.labels.automaton_file import read_edges, write_edges
+
 _FINAL = 0
 
 
@@ -26,42 +26,30 @@ class Automaton:
         self._labels, self._targets = labels, targets
 
     @classmethod
-    def build(cls, strings: Iterable[bytes]) -> "Automaton":
-        """From UTF-8 strings, of which none is the start of another."""
-        labels, targets = bytearray(), array("I")
-        states: dict[tuple[int, ...], int] = {(): _FINAL}
-        path: list[list[int]] = [[]]  # the open states, as a label and a target for each edge
-        previous = b""
+    def build(cls, table: Mapping[bytes, tuple[bytes, ...]]) -> "Automaton":
+        """From UTF-8 strings, each with its endings.
 
-        def close(depth: int) -> None:
-            while len(path) > depth:
-                edges = tuple(path.pop())
-                if (state := states.get(edges)) is None:
-                    state = states[edges] = len(labels) << 8 | len(edges) // 2
-                    labels.extend(edges[::2])
-                    targets.extend(edges[1::2])
-                if path:
-                    path[-1] += previous[len(path) - 1], state
-                else:
-                    labels.append(0)
-                    targets.append(state)
+        No string is empty or the start of another, and the same holds among a string's endings.
+        """
+        builder = _Builder()
+        state_of = cache(lambda endings: builder.add(set(endings), lambda _: _FINAL))
+        start = builder.add(table, lambda string: state_of(table[string]))
+        return cls(bytes(builder.labels + b"\0"), builder.targets + array("I", [start]))
 
-        for string in sorted(strings):
-            close(len(commonprefix([previous, string])) + 1)
-            path += [[] for _ in range(len(string) + 1 - len(path))]
-            previous = string
-        close(0)
-        return cls(bytes(labels), targets)
-
-    def endings(self, start: bytes) -> Iterator[bytes]:
-        """The rest of each string that has this start, in order."""
+    def state_after(self, string: bytes) -> int:
+        """The state that a string leads to. It has no endings if no string starts so."""
         labels, targets = self._labels, self._targets
         state = targets[-1]
-        for label in start:
+        for label in string:
             first = state >> 8
             if (edge := labels.find(label, first, first + (state & 255))) < 0:
-                return
+                return _FINAL
             state = targets[edge]
+        return state
+
+    def endings(self, state: int) -> Iterator[bytes]:
+        """What can be read from a state, in order."""
+        labels, targets = self._labels, self._targets
         waiting = [(state, b"")]
         while waiting:
             state, ending = waiting.pop()
@@ -71,20 +59,54 @@ class Automaton:
                 yield ending
 
     def to_bytes(self) -> bytes:
-        planes = np.array(self._targets, "<u4").view(np.uint8).reshape(-1, 4).T  # which pack better
-        return lzma.compress(self._labels + planes.tobytes())
+        return write_edges(self._labels, np.array(self._targets, np.uint32))
 
     @classmethod
     def from_bytes(cls, packed: bytes) -> "Automaton":
         """Raises `ValueError` for anything but an automaton without cycles."""
-        try:
-            content = (unpacker := lzma.LZMADecompressor()).decompress(packed, _MOST_BYTES)
-        except lzma.LZMAError as error:
-            raise ValueError(error) from None
-        if not (unpacker.eof and content):
-            raise ValueError("the automaton is cut short")
-        planes = np.frombuffer(content, np.uint8).reshape(5, -1)
-        targets = planes[1:].T.copy().view("<u4").ravel().astype(np.uint32)
-        if ((targets >> 8) + (targets & 255) > np.arange(len(targets))).any():
-            raise ValueError("the automaton has a cycle")
-        return cls(planes[0].tobytes(), array("I", targets.tobytes()))
+        labels, targets = read_edges(packed)
+        return cls(labels, array("I", targets.tobytes()))
+
+
+class _Builder:
+    """Makes no state twice."""
+
+    def __init__(self) -> None:
+        self.labels, self.targets = bytearray(), array("I")
+        self._states: dict[tuple[int, ...], int] = {(): _FINAL}
+
+    def add(self, strings: Iterable[bytes], target: Callable[[bytes], int]) -> int:
+        """The state from which each of the strings leads to its target."""
+        path: list[list[int]] = [[]]  # the open states, as a label and a target for each edge
+        previous = b""
+        for string in sorted(strings):
+            depth = shared_length(previous, string)
+            self._close(path, previous, depth)
+            for _ in range(len(string) - depth - 1):
+                path.append([])
+            path[-1] += string[-1], target(string)
+            previous = string
+        self._close(path, previous, 0)
+        return self._state(tuple(path[0]))
+
+    def _close(self, path: list[list[int]], string: bytes, depth: int) -> None:
+        for at in range(len(path) - 2, depth - 1, -1):
+            state = self._state(tuple(path.pop()))
+            path[at] += string[at], state
+
+    def _state(self, edges: tuple[int, ...]) -> int:
+        if (state := self._states.get(edges)) is None:
+            state = self._states[edges] = len(self.labels) << 8 | len(edges) // 2
+            self.labels.extend(edges[::2])
+            self.targets.extend(edges[1::2])
+        return state
+
+
+def shared_length(one: Sequence[object], other: Sequence[object]) -> int:
+    """The length of the start that two strings share, found sooner than by `commonprefix`."""
+    length = 0
+    for own, others in zip(one, other):  # noqa: B905 (a keyword doubles the time)
+        if own != others:
+            break
+        length += 1
+    return length

@@ -2,18 +2,20 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import islice
 from os.path import commonprefix
 from pathlib import Path
 
 from robertnlp_allennlp.graphs.sentence import Word
 from robertnlp_allennlp.labels.automaton import Automaton
-from robertnlp_allennlp.labels.lemma_rules import apply_rule, lemma_rule
+from robertnlp_allennlp.labels.compounds import MARKS, Compounds, unmarked
+from robertnlp_allennlp.labels.lemma_rules import apply_rule
+from robertnlp_allennlp.labels.packing import packed_list
 from robertnlp_allennlp.labels.plain import plain
 from robertnlp_allennlp.labels.storage import reading, string_table, strings, write_json
-from robertnlp_allennlp.labels.word_lists import ANY_TAG, Entry, word_list
+from robertnlp_allennlp.labels.word_lists import ANY_TAG, word_list
 
 TABLES_FILE, FORMS_FILE = "dictionary.json", "dictionary.xz"
 _MOST_READINGS = 20  # of one form
@@ -21,7 +23,7 @@ _LONGEST_FORM = 48
 _SHORTEST_LAST_PART, _SHORTEST_FIRST_PART = 5, 3  # of a compound
 _AGREEMENT = 0.7  # the share of a treebank's lemmas that must be the list's, for it to be followed
 _PRIOR = 2  # how many words a tag's share counts for, in that of one kind of change
-_COMPOUND_MARKS = str.maketrans("", "", "#_=-")
+_NOT_COMPARED = str.maketrans("ё", "е", MARKS + "-")
 
 
 class Dictionary:
@@ -39,24 +41,29 @@ class Dictionary:
         followed: Iterable[str] = (),
         exceptions: Iterable[str] = (),
         bare: Iterable[str] = (),
+        compounds: Compounds | None = None,
     ) -> None:
         self.credit = credit
-        self._packed = packed
+        self._packed, self._compounds = packed, compounds or Compounds({})
         self._followed, self._exceptions, self._bare = set(followed), set(exceptions), set(bare)
+        self._read: dict[int, list[tuple[str, str]]] = {}  # by state, which many forms share
 
     @classmethod
     def fit(cls, language: str, words: Iterable[Word]) -> "Dictionary | None":
         """From the language's word list, if it has one, and from the words of a treebank."""
-        if not (source := _packed_list(language)):
+        if not (source := word_list(language)):
             return None
-        dictionary = cls(*source)
+        dictionary = cls(packed_list(language, source), source.credit)
         changes: dict[tuple[str, str], list[bool]] = defaultdict(list)
         tags: dict[str, list[bool]] = defaultdict(list)
         bare = Counter[str]()
-        types = {(plain(word.form), word.upos, word.feats, word.lemma) for word in words}
-        for form, upos, feats, lemma in types:
-            if not (upos and lemma):
-                continue
+        types = {
+            (plain(word.form), word.upos, word.feats, word.lemma)
+            for word in words
+            if word.upos and word.lemma
+        }
+        for form, upos, feats, marked in types:
+            lemma, _ = unmarked(form, marked)
             bare[f"{upos}\t{feats}"] += 1 if _letters(form) == _letters(lemma) else -1
             if listed := dictionary._lemmas(form, upos):
                 tags[upos].append(_letters(lemma) in map(_letters, listed))
@@ -71,7 +78,20 @@ class Dictionary:
             != (upos in dictionary._followed)
         }
         dictionary._bare = {kind for kind, lead in bare.items() if lead > 0}
+        dictionary._compounds = Compounds.fit(
+            ((form, upos, lemma) for form, upos, _, lemma in types), dictionary._listing
+        )
         return dictionary
+
+    def mark(self, lemma: str, upos: str) -> str:
+        """The lemma with marks between its parts, if the treebank writes any."""
+        is_short = len(lemma) <= _LONGEST_FORM
+        return self._compounds.mark(lemma, upos, self._listing) if is_short else lemma
+
+    def _listing(self, string: str) -> str:
+        if not (readings := self._readings(string)):
+            return ""
+        return "lemma" if readings[0][1].endswith("||||") else "form"
 
     def choose(
         self, form: str, upos: str, feats: str | None, proposed: Sequence[str]
@@ -98,7 +118,7 @@ class Dictionary:
         return self._by_last_part(form, upos, by_letters) if is_word else None
 
     def _by_last_part(self, form: str, upos: str, proposed: Mapping[str, str]) -> str | None:
-        """A compound inflects as its last part does, and most other words as one that they end in."""
+        """A compound inflects as its last part does, and most words as one that they end in."""
         form = form.lower()
         for at in range(1, len(form) - 2):
             first, last = form[:at], form[at:]
@@ -134,9 +154,12 @@ class Dictionary:
 
     def _readings(self, form: str) -> list[tuple[str, str]]:
         """Each tag of the form, with the rule that gives its lemma."""
-        endings = self._forms.endings(f"{form}\t".encode("utf-8", "replace"))
-        lines = (ending.decode("utf-8", "replace") for ending in islice(endings, _MOST_READINGS))
-        return [line[1:-1].partition("\t")[::2] for line in lines]
+        state = self._forms.state_after(f"{form}\t".encode("utf-8", "replace"))
+        if state not in self._read:
+            endings = islice(self._forms.endings(state), _MOST_READINGS)
+            lines = (ending.decode("utf-8", "replace") for ending in endings)
+            self._read[state] = [line[1:-1].partition("\t")[::2] for line in lines]
+        return self._read[state]
 
     @cached_property
     def _forms(self) -> Automaton:
@@ -145,8 +168,9 @@ class Dictionary:
 
     def save(self, folder: Path) -> None:
         sets = {"followed": self._followed, "exceptions": self._exceptions, "bare": self._bare}
-        tables = {name: sorted(items) for name, items in sets.items()}
-        write_json(folder / TABLES_FILE, {"credit": self.credit, **tables})
+        tables: dict[str, object] = {name: sorted(items) for name, items in sets.items()}
+        tables.update(credit=self.credit, compounds=self._compounds.weights)
+        write_json(folder / TABLES_FILE, tables)
         (folder / FORMS_FILE).write_bytes(self._packed)
 
     @classmethod
@@ -155,28 +179,23 @@ class Dictionary:
             packed = path.read_bytes()
         with reading(path := folder / TABLES_FILE):
             tables = json.loads(path.read_bytes())
-            sets = (strings(tables[name]) for name in ("followed", "exceptions", "bare"))
-            return cls(packed, string_table(tables["credit"]), *sets)
-
-
-@cache
-def _packed_list(language: str) -> tuple[bytes, dict[str, str]] | None:
-    source = word_list(language)
-    return source and (Automaton.build(_lines(source.entries)).to_bytes(), source.credit)
-
-
-def _lines(entries: Iterable[Entry]) -> Iterator[bytes]:
-    """A form, the reading's rank as one digit, its tag, and its rule."""
-    previous, rank = None, 0
-    for form, upos, lemma in entries:
-        previous, rank = (form, upos), min(rank + 1, 9) if (form, upos) == previous else 0
-        if form and lemma and (form + lemma).isprintable():
-            yield f"{plain(form)}\t{rank}{upos}\t{lemma_rule(form, lemma)}\n".encode()
+            weights = {
+                joint: {feature: float(weight) for feature, weight in own.items()}
+                for joint, own in tables.get("compounds", {}).items()
+            }
+            return cls(
+                packed,
+                string_table(tables["credit"]),
+                followed=strings(tables["followed"]),
+                exceptions=strings(tables["exceptions"]),
+                bare=strings(tables["bare"]),
+                compounds=Compounds(weights),
+            )
 
 
 def _letters(lemma: str) -> str:
-    """What is compared of a lemma. Treebanks differ in capitals, and in marking compounds."""
-    return plain(lemma).lower().translate(_COMPOUND_MARKS)
+    """What is compared of a lemma. Treebanks differ in capitals, `ё` and marks of compounds."""
+    return plain(lemma).lower().translate(_NOT_COMPARED)
 
 
 def _change(form: str, upos: str, lemma: str) -> str:

@@ -26,18 +26,23 @@ _LONGEST_SEARCHED = 64  # the search for a stem inside a word is quadratic
 
 @lru_cache(maxsize=1 << 17)
 def lemma_rule(form: str, lemma: str) -> str:
-    """The rule that takes `form` to `lemma` and keeps the longest stem."""
-    form = plain(form)
+    """The rule that takes `form` to the plain spelling of `lemma` and keeps the longest stem."""
+    form, lemma = plain(form), plain(lemma)
     casings = ["lower"] if lemma == lemma.lower() else ["keep", "title", "upper"]
     stems = {casing: _stem(_CASINGS[casing](form), lemma) for casing in casings}
     casing = max(casings, key=lambda name: stems[name][2])
     cased, (start, lemma_start, length) = _CASINGS[casing](form), stems[casing]
-    edits = (
+    return written_rule(
+        casing,
         cased[:start],
         lemma[:lemma_start],
         cased[start + length :],
         lemma[lemma_start + length :],
     )
+
+
+def written_rule(casing: str, *edits: str) -> str:
+    """A rule from its five fields."""
     return "|".join([casing, *(edit.replace("%", "%25").replace("|", "%7C") for edit in edits)])
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.graphs.universal import UPOS_TAGS
+from robertnlp_allennlp.labels.compounds import MARKS
 from robertnlp_allennlp.labels.dictionary import FORMS_FILE, Dictionary
 from robertnlp_allennlp.labels.lemma_rules import apply_rule, lemma_rule, recased, tidy
 from robertnlp_allennlp.labels.plain import plain
@@ -75,7 +76,11 @@ class Lemmatizer:
             entry = self._lexicon.get(f"{(form := plain(form))}\t{upos}")
         if entry and "\t" not in entry:
             return entry
-        proposed = [lemma for rule in rules if (lemma := apply_rule(rule, form))]
+        proposed = [
+            self._spellings.get((lemma, upos), lemma)
+            for rule in rules
+            if (lemma := apply_rule(rule, form)) and (lemma[0] not in MARKS or lemma[0] in form)
+        ]
         if entry:
             known = entry.split("\t")
             return next((lemma for lemma in proposed if lemma in known), known[0])
@@ -84,9 +89,24 @@ class Lemmatizer:
             known = entry.lower().split("\t")
             fallback = entry.partition("\t")[0]
             return next((lemma for lemma in proposed if lemma.lower() in known), fallback)
-        if self.dictionary and (chosen := self.dictionary.choose(form, upos, feats, proposed)):
-            return tidy(chosen)
-        return proposed[0] if proposed else recased(rules[0] if rules else "", form) or "_"
+        guess = proposed[0] if proposed else recased(rules[0] if rules else "", form) or "_"
+        if not self.dictionary:
+            return guess
+        chosen = tidy(self.dictionary.choose(form, upos, feats, proposed) or guess)
+        return self._spellings.get((chosen, upos)) or self.dictionary.mark(chosen, upos)
+
+    @cached_property
+    def _spellings(self) -> dict[tuple[str, str], str]:
+        """The lemmas that the treebank writes with vowel marks, by their plain spelling and tag."""
+        if (lemmas := "".join(self._lexicon.values())) == plain(lemmas):
+            return {}
+        counts = Counter(
+            (lemma, key.rpartition("\t")[2])
+            for key, entry in self._lexicon.items()
+            for lemma in entry.split("\t")
+            if lemma and lemma.isprintable()
+        )
+        return {(plain(lemma), upos): lemma for (lemma, upos), _ in counts.most_common()[::-1]}
 
     def tags(self, form: str) -> set[str]:
         """The UPOS tags of a form in exactly this casing, in training or else in the dictionary."""

@@ -1,14 +1,16 @@
 """The plain spelling of a word, which is what a model reads whatever the typesetter did to it."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
 import regex
 
 _LIGATURES = r"\u0132\u0133\u01c4-\u01cc\ufb00-\ufb17\ufb50-\ufdff\ufe70-\ufefc"
-_UNSEEN = r"\xad\u2060\p{Bidi_Control}"  # a soft hyphen, a word joiner and marks of direction
+# A soft hyphen, a word joiner and the marks of direction.
+_UNSEEN = r"\xad\u2060\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
 _ARABIC_MARKS = r"\u064b-\u0652\u0670\u0640"  # vowel marks, and the tatweel that stretches a word
-_has_any = regex.compile(rf"[{_LIGATURES}{_UNSEEN}{_ARABIC_MARKS}]").search
+_has_any = re.compile(rf"[{_LIGATURES}{_UNSEEN}{_ARABIC_MARKS}]").search
 # What is dropped follows a character that stays, so that no word is left empty.
 _TYPESET = regex.compile(
     rf"(?V1)(?P<ligature>[[{_LIGATURES}]&&\p{{L}}])"
@@ -19,7 +21,7 @@ _TYPESET = regex.compile(
 
 def plain(text: str) -> str:
     """The text with its ligatures as letters, and without soft hyphens or Arabic vowel marks."""
-    return text if text.isascii() else plain_with_places(text)[0]
+    return text if text.isascii() or not _has_any(text) else plain_with_places(text)[0]
 
 
 def plain_with_places(text: str) -> tuple[str, Sequence[int]]:

@@ -9,11 +9,7 @@ from typing import NamedTuple
 ANY_TAG = ""
 _SIMPLEMMA_CODES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
 
-
-class Entry(NamedTuple):
-    form: str
-    upos: str
-    lemma: str
+Entry = tuple[str, str, str]  # a form, its UPOS tag and its lemma
 
 
 class WordList(NamedTuple):
@@ -25,6 +21,8 @@ class WordList(NamedTuple):
 
 def word_list(language: str) -> WordList | None:
     """The list for a language, if there is one. Raises `ImportError` if its package is missing."""
+    if language == "ar":  # its list lacks the vowel marks that treebanks write in lemmas
+        return None
     return _lemminflect() if language == "en" else _simplemma(language)
 
 
@@ -36,7 +34,7 @@ def _lemminflect() -> WordList:
         path = str(package.locate_file("lemminflect/resources/lemma_lu.csv.gz"))
         with gzip.open(path, "rt", encoding="utf-8") as file:
             for form, tag, lemmas in csv.reader(file):
-                yield from (Entry(form, tag.upper(), lemma) for lemma in lemmas.split("/"))
+                yield from ((form, tag.upper(), lemma) for lemma in lemmas.split("/"))
 
     url = "https://github.com/bjascob/LemmInflect"
     credit = {"name": "LemmInflect", "release": package.version, "licence": "MIT", "url": url}
@@ -45,15 +43,19 @@ def _lemminflect() -> WordList:
 
 def _simplemma(language: str) -> WordList | None:
     from simplemma.strategies.dictionaries import DefaultDictionaryFactory
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-    try:
-        table = DefaultDictionaryFactory().get_dictionary(_SIMPLEMMA_CODES.get(language, language))
-    except ValueError:
+    if (code := _SIMPLEMMA_CODES.get(language, language)) not in SUPPORTED_LANGUAGES:
         return None
+
+    def entries() -> Iterator[Entry]:
+        for form, lemma in DefaultDictionaryFactory().get_dictionary(code).items():
+            yield form, ANY_TAG, lemma
+
     credit = {
         "name": "simplemma's word lists",
         "release": distribution("simplemma").version,
         "licence": "ODbL, CC BY-SA and others, by language",
         "url": "https://github.com/adbar/simplemma",
     }
-    return WordList(credit, (Entry(form, ANY_TAG, lemma) for form, lemma in table.items()))
+    return WordList(credit, entries())

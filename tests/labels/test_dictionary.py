@@ -19,12 +19,16 @@ SAME = lemma_rule("a", "a")
 STRINGS = st.text("abé", max_size=5)
 
 
-@given(st.lists(STRINGS), STRINGS)
+@given(st.dictionaries(STRINGS, st.lists(STRINGS, min_size=1, max_size=3)), STRINGS)
 def test_an_automaton_has_its_strings_and_no_others(words, start):
-    strings, start = [f"{word}\n".encode() for word in words], start.encode()
-    automaton = Automaton.from_bytes(Automaton.build(strings).to_bytes())
-    expected = sorted({each[len(start) :] for each in strings if each.startswith(start)})
-    assert list(automaton.endings(start)) == expected
+    table = {
+        f"{word}\t".encode(): tuple(f"{each}\n".encode() for each in endings)
+        for word, endings in words.items()
+    }
+    automaton, start = Automaton.from_bytes(Automaton.build(table).to_bytes()), start.encode()
+    strings = {word + each for word, endings in table.items() for each in endings}
+    expected = sorted(each[len(start) :] for each in strings if each.startswith(start))
+    assert list(automaton.endings(automaton.state_after(start))) == expected
 
 
 @pytest.mark.parametrize(
