@@ -2,7 +2,7 @@
 
 import json
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
@@ -97,6 +97,25 @@ class Document:
             f"# meta::{on_one_line(key).replace('=', '_')} = {on_one_line(value)}".rstrip()
             for key, value in self.fields.items()
         ]
+
+
+Parsed = Sentence | Document | Iterable["Parsed"]
+
+
+def sentences_of(parsed: Parsed) -> Iterator[Sentence]:
+    """The sentences in whatever a parser returns: one, a document, or an iterable of either."""
+    if isinstance(parsed, Sentence):
+        yield parsed
+    elif isinstance(parsed, Document) and (parsed.text is None or parsed.sentences != ()):
+        yield from parsed.sentences
+    elif isinstance(parsed, Iterable) and not isinstance(parsed, str | bytes):
+        for part in parsed:
+            yield from sentences_of(part)
+    else:
+        kind = type(parsed).__name__
+        raise UserError(
+            f"expected parsed sentences, and found a {kind}; give text to a Parser first"
+        )
 
 
 def on_one_line(value: Any) -> str:

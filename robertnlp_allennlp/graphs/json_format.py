@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from robertnlp_allennlp.graphs.sentence import MultiwordToken, NodeId, Sentence, Word
+from robertnlp_allennlp.graphs.sentence import Edge, MultiwordToken, NodeId, Sentence, Word
 
 
 def sentence_to_json(sentence: Sentence) -> dict[str, Any]:
@@ -18,16 +18,17 @@ def sentence_to_json(sentence: Sentence) -> dict[str, Any]:
         "words": [_word(word) for word in sentence.words],
         "multiword_tokens": [_fields(token) for token in sentence.multiword_tokens],
         "empty_nodes": [_word(node) for node in sentence.empty_nodes],
-        "edges": [
-            {
-                "head": _id(edge.head),
-                "dependent": _id(edge.dependent),
-                "label": edge.label,
-                "probability": edge.probability and round(edge.probability, 4),
-            }
-            for edge in sentence.edges
-        ],
+        "edges": [edge_to_json(edge) for edge in sentence.edges],
         "comments": sentence.comments,
+    }
+
+
+def edge_to_json(edge: Edge) -> dict[str, Any]:
+    return {
+        "head": id_to_json(edge.head),
+        "dependent": id_to_json(edge.dependent),
+        "label": edge.label,
+        "probability": edge.probability and round(edge.probability, 4),
     }
 
 
@@ -37,7 +38,7 @@ def json_line(record: Any) -> str:
     return line.encode("utf-8", "backslashreplace").decode("utf-8")
 
 
-def _id(node: NodeId) -> int | str:
+def id_to_json(node: NodeId) -> int | str:
     return node if isinstance(node, int) else str(node)
 
 
@@ -46,4 +47,4 @@ def _fields(record: Word | MultiwordToken) -> dict[str, Any]:
 
 
 def _word(word: Word) -> dict[str, Any]:
-    return _fields(word) | {"id": _id(word.id)}
+    return _fields(word) | {"id": id_to_json(word.id)}
