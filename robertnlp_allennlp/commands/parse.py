@@ -70,6 +70,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="(default: by the output's extension, or else conllu)",
     )
     add(
+        "--probabilities",
+        action="store_true",
+        help="write each edge's probability to CoNLL-U's MISC (JSON lines always have them)",
+    )
+    add(
         "--progress",
         action=argparse.BooleanOptionalAction,
         help="show progress on stderr (default: if that is a terminal)",
@@ -98,6 +103,7 @@ def run(options: argparse.Namespace) -> int:
         reading=reading,
         output_format=options.output_format or ("jsonl" if is_json else "conllu"),
         progress=options.progress,
+        probabilities=options.probabilities,
     )
     problems = (_into_folder if options.output_dir else _into_one_output)(options, settings)
     status = 0

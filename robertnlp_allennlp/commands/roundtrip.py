@@ -5,11 +5,11 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from robertnlp_allennlp.corpus.parsed import read_parsed
 from robertnlp_allennlp.decoding.settings import PRESETS
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.files.paths import STANDARD_STREAM, display_name
 from robertnlp_allennlp.files.writing import open_output, refuse_overwriting
-from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.metadata import with_metadata
 from robertnlp_allennlp.graphs.scoring import score
 from robertnlp_allennlp.graphs.sentence import Sentence
@@ -19,12 +19,12 @@ _LABELS_SHOWN = 10
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("gold", metavar="GOLD", help="CoNLL-U with enhanced graphs")
+    parser.add_argument("gold", metavar="GOLD", help="CoNLL-U or JSON lines with enhanced graphs")
     parser.add_argument(
         "--train",
         action="append",
         required=True,
-        help="the CoNLL-U file that labels and markers are learned from; repeatable",
+        help="the parsed file that labels and markers are learned from; repeatable",
     )
     parser.add_argument("-o", "--output", metavar="OUT", help="also write the graphs as CoNLL-U")
     parser.add_argument(
@@ -60,7 +60,7 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _read_graphs(path: str) -> list[Sentence]:
-    sentences = list(read_conllu(path))
+    sentences = list(read_parsed(path))
     if not any(sentence.edges for sentence in sentences):
         cause = "its DEPS column is empty" if sentences else "it has no sentences"
         raise UserError(f"{display_name(path)}: no enhanced graphs, since {cause}")

@@ -5,11 +5,11 @@ import json
 import logging
 from collections.abc import Iterable, Iterator
 
+from robertnlp_allennlp.corpus.parsed import read_parsed
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.files.paths import STANDARD_STREAM, display_name
 from robertnlp_allennlp.files.writing import open_output
 from robertnlp_allennlp.graphs.alignment import Alignment, align
-from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.error_analysis import Breakdown
 from robertnlp_allennlp.graphs.scoring import Counts, score_alignments
 
@@ -20,8 +20,10 @@ TALLIES = ("correct", "gold", "system")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("gold", metavar="GOLD", help="CoNLL-U, which may be compressed")
-    parser.add_argument("system", metavar="SYSTEM", help="CoNLL-U of the same text; - is stdin")
+    parser.add_argument(
+        "gold", metavar="GOLD", help="CoNLL-U or JSON lines, which may be compressed"
+    )
+    parser.add_argument("system", metavar="SYSTEM", help="a parse of the same text; - is stdin")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument(
         "--by",
@@ -36,7 +38,7 @@ def run(options: argparse.Namespace) -> None:
     if options.gold == options.system == STANDARD_STREAM:
         raise UserError("only one of the two files can be standard input")
     breakdown = Breakdown()
-    alignments = align(read_conllu(options.gold), read_conllu(options.system))
+    alignments = align(read_parsed(options.gold), read_parsed(options.system))
     scores = score_alignments(_adding_to(breakdown, alignments) if options.by else alignments)
     if not scores["Sentences"].gold:
         raise UserError(f"{display_name(options.gold)}: there are no sentences to score")

@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from robertnlp_allennlp.corpus.parsed import read_parsed
 from robertnlp_allennlp.corpus.treebanks import resolve
 from robertnlp_allennlp.enhancing.fitting import usable
 from robertnlp_allennlp.enhancing.maker import GraphMaker
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.files.paths import StrPath
-from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.labels.relexicalizer import Relexicalizer
 from robertnlp_allennlp.model.ensembles import Models, find_members
@@ -55,7 +55,7 @@ def choose_graph_maker(
     name = "the treebank"
     if isinstance(train, str | os.PathLike):
         name = os.fspath(train)
-        train = chain.from_iterable(map(read_conllu, resolve(name)))
+        train = chain.from_iterable(map(read_parsed, resolve(name)))
     if not (graphs := usable(train)):
         raise UserError(
             f"{name}: no sentence has both a basic tree and DEPS to learn from; "

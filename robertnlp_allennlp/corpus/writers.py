@@ -13,6 +13,7 @@ from robertnlp_allennlp.corpus.readers import ReadOptions, read_file
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.files.paths import StrPath
 from robertnlp_allennlp.files.reading import read_chunks
+from robertnlp_allennlp.graphs.conllu_format import format_sentence
 from robertnlp_allennlp.graphs.json_format import json_line
 from robertnlp_allennlp.graphs.metadata import SentenceIds, with_metadata
 from robertnlp_allennlp.parsing.parser import Parser
@@ -24,11 +25,15 @@ _OWN_OUTPUT = re.compile(rf'(?m)^# generator = {_GENERATOR} |\A\{{.*"edges": \[.
 
 @dataclass(frozen=True, kw_only=True)
 class FileOptions:
-    """How files are read and written. `progress` is shown on a terminal if it is `None`."""
+    """How files are read and written. `progress` is shown on a terminal if it is `None`.
+
+    With `probabilities`, CoNLL-U has those of the edges too, as JSON always does.
+    """
 
     reading: ReadOptions
     output_format: str
     progress: bool | None = None
+    probabilities: bool = False
 
 
 class InputFile(NamedTuple):
@@ -64,7 +69,7 @@ def parse_files(
                     ):
                         sentence.set_comment("generator", f"{_GENERATOR} {__version__}")
                         sentence.set_comment("model", named := model)
-                    stream.write(sentence.to_conllu())
+                    stream.write(format_sentence(sentence, probabilities=options.probabilities))
                 progress.update(len(sentence.words))
                 yield from _taken(document.problems)
             yield from _taken(document.problems)

@@ -14,6 +14,11 @@ from conllu.parser import parse_id_value
 from robertnlp_allennlp.errors import Origin, UserError, error_at
 from robertnlp_allennlp.files.paths import StrPath, display_name
 from robertnlp_allennlp.files.reading import LONGEST_RECORD, read_lines, split_lines, too_long
+from robertnlp_allennlp.graphs.probabilities import (
+    EDGE_PROBABILITIES,
+    take_probabilities,
+    with_probabilities,
+)
 from robertnlp_allennlp.graphs.sentence import (
     ROOT,
     Edge,
@@ -29,6 +34,7 @@ logger = logging.getLogger(__name__)
 
 COLUMNS = 10
 MOST_LINES = 100_000  # in a sentence
+_ABSENT: dict[str, str | None] = {"_": None, "": None}  # any other cell is its own value
 _PLUS_HEADER = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
 # The validator takes U+FFFD for a bad byte, so a boxed question mark is written in its place.
 _REPLACEMENT, _STAND_IN = "\ufffd", "\u2370"
@@ -78,7 +84,7 @@ _opens_sentence = re.compile(r"#\s*(sent_id|text|newdoc|newpar)\b").match
 
 
 @lru_cache(maxsize=4096)
-def _parse_id(text: str) -> NodeId | range:
+def parse_id(text: str) -> NodeId | range:
     try:
         parsed = parse_id_value(text)
     except (ParseException, ValueError):  # Python refuses numbers of thousands of digits
@@ -93,7 +99,7 @@ def _parse_id(text: str) -> NodeId | range:
 
 def _parse_block(block: list[tuple[int, str]], name: str, layer: Layer) -> Sentence:
     sentence = Sentence([], origin=Origin(name, block[0][0]))
-    references: list[tuple[NodeId, int]] = []  # each id that a line refers to, with that line
+    references: list[tuple[tuple[NodeId, ...], int]] = []  # the ids that each line refers to
     for number, line in block:
         if line[0] == "#":
             if line.startswith("# global.columns") and " ".join(line.split()) != _PLUS_HEADER:
@@ -102,14 +108,14 @@ def _parse_block(block: list[tuple[int, str]], name: str, layer: Layer) -> Sente
             sentence.comments.append(line)
             continue
         try:
-            for node in _add_row(sentence, _split_row(line), layer):
-                references.append((node, number))
+            references.append((_add_row(sentence, _split_row(line), layer), number))
         except UserError as error:
             raise error_at(Origin(name, number), str(error)) from None
     if not sentence.words:
         raise error_at(sentence.origin, "the sentence has no words")
     known = {ROOT, *(node.id for node in sentence.words + sentence.empty_nodes)}
-    for node, number in references:
+    unknown = ((node, at) for own, at in references if not known.issuperset(own) for node in own)
+    for node, number in unknown:
         if node in known:
             continue
         origin, count = Origin(name, number), len(sentence.words)
@@ -130,57 +136,66 @@ def _split_row(line: str) -> list[str]:
     return [cell.strip(" ") for cell in row] if " " in line else row
 
 
-def _value(cell: str) -> str | None:
-    return None if cell == "_" else cell or None
-
-
-def _add_row(sentence: Sentence, row: list[str], layer: Layer) -> list[NodeId]:
+def _add_row(sentence: Sentence, row: list[str], layer: Layer) -> tuple[NodeId, ...]:
     """Add one line's word, token or empty node to `sentence`, and return the ids it refers to."""
-    node, form, count = _parse_id(row[0]), row[1], len(sentence.words)
+    node, form, count = parse_id(row[0]), row[1], len(sentence.words)
     if not form:
         raise UserError("the FORM column is empty")
-    misc = _value(row[9])
+    _, _, lemma, upos, xpos, feats, head, deprel, deps, misc = map(_ABSENT.get, row, row)
     if isinstance(node, range):
         covered = sentence.multiword_tokens[-1].last if sentence.multiword_tokens else 0
         if node.start != count + 1 or node.start <= covered or node[-1] <= node.start:
             raise UserError(f"the multiword token {row[0]} can't follow word {count}")
-        feats = None if layer == "words" else _value(row[5])
+        feats = None if layer == "words" else feats
         sentence.multiword_tokens.append(MultiwordToken(node.start, node[-1], form, feats, misc))
-        return [node[-1]]
-    word = Word(node, form, misc=misc)
+        return (node[-1],)
     if isinstance(node, int):
         if node != count + 1:
             hint = "; is a blank line missing?" if node == 1 else ""
             raise UserError(f"expected word {count + 1}, found word {node}{hint}")
-        sentence.words.append(word)
+        group = sentence.words
     elif layer == "graph":
         if node.after != count or any(other.id == node for other in sentence.empty_nodes):
             raise UserError(f"the empty node {node} is repeated or out of place")
-        sentence.empty_nodes.append(word)
+        group = sentence.empty_nodes
     else:
-        return []
+        return ()
+    references: tuple[NodeId, ...] = ()
+    edges = []
     if layer == "words":
-        return []
-    word.lemma, word.upos, word.xpos, word.feats, head, word.deprel, deps = [
-        _value(cell) for cell in row[2:9]
-    ]
-    references: list[NodeId] = []
-    if head is not None:
-        if not isinstance(parent := _parse_id(head), int):
-            raise UserError(f"HEAD must be a word or 0, found {head}")
-        word.head = parent
-        references.append(parent)
-    if deps is not None and layer == "graph":
-        for item in deps.split("|"):
-            source, _, label = item.partition(":")
-            if not label or isinstance(governor := _parse_id(source), range):
-                raise UserError(f"expected HEAD:LABEL in DEPS, found {item!r}")
-            sentence.edges.append(Edge(governor, node, label))
-            references.append(governor)
+        word = Word(node, form, misc=misc)
+    else:
+        parent, incoming, references = _parse_heads(head, deps if layer == "graph" else None)
+        word = Word(node, form, lemma, upos, xpos, feats, parent, deprel, misc)
+        for governor, label in incoming:
+            edges.append(Edge(governor, node, label))
+        sentence.edges += edges
+    if misc and EDGE_PROBABILITIES in misc:
+        word.misc = take_probabilities(misc, edges)
+    group.append(word)
     return references
 
 
-def format_sentence(sentence: Sentence) -> str:
+@lru_cache(maxsize=1 << 14)
+def _parse_heads(
+    head: str | None, deps: str | None
+) -> tuple[int | None, list[tuple[NodeId, str]], tuple[NodeId, ...]]:
+    """HEAD, the heads and labels in DEPS, and all the ids that these refer to."""
+    parent = parse_id(head) if head else None
+    if parent is not None and not isinstance(parent, int):
+        raise UserError(f"HEAD must be a word or 0, found {head}")
+    incoming = []
+    for item in deps.split("|") if deps else ():
+        source, _, label = item.partition(":")
+        if not label or isinstance(governor := parse_id(source), range):
+            raise UserError(f"expected HEAD:LABEL in DEPS, found {item!r}")
+        incoming.append((governor, label))
+    references = (parent or ROOT, *(governor for governor, _ in incoming))
+    return parent, incoming, references
+
+
+def format_sentence(sentence: Sentence, *, probabilities: bool = False) -> str:
+    """A sentence in CoNLL-U. With `probabilities`, MISC gets those of each word's edges."""
     incoming: dict[NodeId, list[Edge]] = defaultdict(list)
     for edge in sentence.edges:
         incoming[edge.dependent].append(edge)
@@ -193,10 +208,11 @@ def format_sentence(sentence: Sentence) -> str:
                 f"{token.first}-{token.last}\t{token.form}\t_\t_\t_\t{token.feats or '_'}"
                 f"\t_\t_\t_\t{token.misc or '_'}"
             )
+        misc = with_probabilities(node.misc, incoming[node.id]) if probabilities else node.misc
         lines.append(
             f"{node.id}\t{node.form}\t{node.lemma or '_'}\t{node.upos or '_'}\t{node.xpos or '_'}"
             f"\t{node.feats or '_'}\t{'_' if node.head is None else node.head}"
-            f"\t{node.deprel or '_'}\t{_format_deps(incoming[node.id])}\t{node.misc or '_'}"
+            f"\t{node.deprel or '_'}\t{_format_deps(incoming[node.id])}\t{misc or '_'}"
         )
     return "\n".join(lines).replace(_REPLACEMENT, _STAND_IN) + "\n\n"
 

@@ -1,6 +1,7 @@
 """The record that goes in and comes out: one text or one series of sentences, with its id."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
@@ -9,6 +10,9 @@ from typing import Any
 from robertnlp_allennlp.errors import Origin, UserError
 from robertnlp_allennlp.files.reading import count_lines
 from robertnlp_allennlp.graphs.sentence import NEW_DOCUMENT, DocumentId, Sentence
+
+_FIELD = "meta::"
+_opens_document = re.compile(r"#\s*newdoc\b").match
 
 
 @dataclass(slots=True)
@@ -94,9 +98,21 @@ class Document:
         """The CoNLL-U comments that start the document, with its id and its fields."""
         name = "" if self.id is None else on_one_line(self.id)
         return [f"{NEW_DOCUMENT} id = {name}" if name else NEW_DOCUMENT] + [
-            f"# meta::{on_one_line(key).replace('=', '_')} = {on_one_line(value)}".rstrip()
+            f"# {_FIELD}{on_one_line(key).replace('=', '_')} = {on_one_line(value)}".rstrip()
             for key, value in self.fields.items()
         ]
+
+
+def opened_document(sentence: Sentence) -> tuple[str | None, dict[str, str]] | None:
+    """The id and the fields of the document that the sentence's comments start, if they do."""
+    if not any(map(_opens_document, sentence.comments)):
+        return None
+    pairs = (line[1:].strip().partition("=") for line in sentence.comments)
+    return sentence.comment("newdoc id") or None, {
+        key.removeprefix(_FIELD).strip(): value.strip()
+        for key, _, value in pairs
+        if key.startswith(_FIELD)
+    }
 
 
 Parsed = Sentence | Document | Iterable["Parsed"]

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from robertnlp_allennlp.graphs.probabilities import rounded
 from robertnlp_allennlp.graphs.sentence import Edge, MultiwordToken, NodeId, Sentence, Word
 
 
@@ -28,7 +29,7 @@ def edge_to_json(edge: Edge) -> dict[str, Any]:
         "head": id_to_json(edge.head),
         "dependent": id_to_json(edge.dependent),
         "label": edge.label,
-        "probability": edge.probability and round(edge.probability, 4),
+        "probability": rounded(edge.probability),
     }
 
 

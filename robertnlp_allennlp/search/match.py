@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from robertnlp_allennlp.graphs.json_format import edge_to_json, id_to_json
+from robertnlp_allennlp.graphs.probabilities import rounded
 from robertnlp_allennlp.graphs.sentence import DocumentId, Edge, NodeId, Sentence
 from robertnlp_allennlp.search.phrases import Phrase, Phrases
 
@@ -65,7 +66,6 @@ class Match:
 
     def to_json(self) -> dict[str, Any]:
         """The match as plain dictionaries and lists, like one JSON line of `robertnlp search`."""
-        probability = self.probability
         return {
             "document_id": self.document_id,
             "fields": self.fields,
@@ -76,7 +76,7 @@ class Match:
             "relations": {name: edge_to_json(edge) for name, edge in self.relations.items()},
             "variables": self.variables,
             "edges": [edge_to_json(edge) for edge in self.edges],
-            "probability": probability and round(probability, 4),
+            "probability": rounded(self.probability),
         }
 
     def node_to_json(self, node: NodeId) -> dict[str, Any]:
