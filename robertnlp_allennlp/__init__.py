@@ -11,9 +11,12 @@ from robertnlp_allennlp.telemetry import turn_off_telemetry
 
 if TYPE_CHECKING:
     from robertnlp_allennlp.corpus.enhancement import enhance
+    from robertnlp_allennlp.corpus.parsed import read_parsed
     from robertnlp_allennlp.corpus.readers import read_documents
+    from robertnlp_allennlp.integrations.frames import edges_frame, matches_frame, words_frame
     from robertnlp_allennlp.parsing.parser import Parser
     from robertnlp_allennlp.plugin.predictor import EnhancedUDPredictor
+    from robertnlp_allennlp.search import Match, Pattern, Phrase
 
 __version__ = "0.2.0"
 __all__ = [
@@ -22,14 +25,21 @@ __all__ = [
     "EmptyNodeId",
     "EnhancedUDPredictor",
     "LanguageError",
+    "Match",
     "MultiwordToken",
     "Parser",
+    "Pattern",
+    "Phrase",
     "Sentence",
     "UnparsedWarning",
     "UserError",
     "Word",
+    "edges_frame",
     "enhance",
+    "matches_frame",
     "read_documents",
+    "read_parsed",
+    "words_frame",
 ]
 
 turn_off_telemetry()  # here, since every interface imports this module before any library
@@ -40,6 +50,9 @@ _LAZY = {
     "Parser": "parsing.parser",
     "enhance": "corpus.enhancement",
     "read_documents": "corpus.readers",
+    "read_parsed": "corpus.parsed",
+    **dict.fromkeys(("Match", "Pattern", "Phrase"), "search"),
+    **dict.fromkeys(("edges_frame", "matches_frame", "words_frame"), "integrations.frames"),
 }
 
 

@@ -12,6 +12,7 @@ _COMPLETE = "allennlp networkx onnxscript scipy sklearn torch transformers"
 _EXTRAS = {
     **dict.fromkeys(_COMPLETE.split(), ""),
     **dict.fromkeys(("fastapi", "python_multipart", "starlette", "uvicorn"), "serve"),
+    "pandas": "pandas",
     "ray": "ray",
     "spacy": "spacy",
 }

@@ -14,10 +14,20 @@ PACKAGE = "robertnlp_allennlp"
 SECTIONS = {
     "Parsing": ["Parser", "read_documents", "enhance"],
     "Results": ["Document", "Sentence", "Word", "MultiwordToken", "Edge", "EmptyNodeId"],
+    "Search and tables": [
+        "Pattern",
+        "Match",
+        "Phrase",
+        "words_frame",
+        "edges_frame",
+        "matches_frame",
+    ],
     "Errors": ["UserError", "LanguageError", "UnparsedWarning"],
     "Files, scores and pictures": [
+        "read_parsed",
         "graphs.conllu_format.read_conllu",
         "graphs.conllu_format.parse_conllu",
+        "graphs.conllu_format.format_sentence",
         "graphs.scoring.score",
         "graphs.scoring.Counts",
         "graphs.error_analysis.break_down",
@@ -67,7 +77,8 @@ def entry(path: str) -> Iterator[str]:
         yield from (signature(name, thing) + home, prose(thing))
         return
     if dataclasses.is_dataclass(thing):
-        yield f"`{name}({', '.join(each.name for each in dataclasses.fields(thing))})`{home}"
+        public = (each.name for each in dataclasses.fields(thing) if each.name[0] != "_")
+        yield f"`{name}({', '.join(public)})`{home}"
     elif home:
         yield signature(name, thing) + home
     yield prose(thing)

@@ -13,6 +13,8 @@ from robertnlp_allennlp.guard import run_guarded
 SUBCOMMANDS = {
     "parse": "parse text into graphs",
     "enhance": "add enhanced graphs to basic trees",
+    "search": "find a Semgrex pattern in text or in parsed files",
+    "table": "write words or edges as CSV",
     "score": "score a system's file against a gold file",
     "draw": "draw graphs as SVG or HTML",
     "serve": "serve models over HTTP",
@@ -44,5 +46,14 @@ def _run(arguments: list[str]) -> int | None:
             module = import_module(f"{__package__}.{name}")
             module.configure(subparser)
             subparser.set_defaults(run=module.run)
-    options = parser.parse_args(arguments)
+    options, rest = parser.parse_known_args(arguments)
+    # In `search PATTERN -o OUT FILE`, argparse has closed the list of files before it comes to one.
+    if (
+        rest
+        and "files" in options
+        and not any(each.startswith("-") and each != "-" for each in rest)
+    ):
+        options.files = [*options.files, *rest]
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
     return options.run(options)

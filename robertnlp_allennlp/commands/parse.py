@@ -12,13 +12,12 @@ from typing import Any
 from tqdm import tqdm
 
 from robertnlp_allennlp import __version__
+from robertnlp_allennlp.commands.input_options import add_input_options, read_options
 from robertnlp_allennlp.commands.model_options import add_model_options, load_parser
 from robertnlp_allennlp.corpus.folders import find_inputs
-from robertnlp_allennlp.corpus.formats import FORMATS, format_of
+from robertnlp_allennlp.corpus.formats import OUTPUT_FORMATS, format_of, output_format
 from robertnlp_allennlp.corpus.jobs import Worker, plan_jobs
-from robertnlp_allennlp.corpus.readers import ReadOptions
 from robertnlp_allennlp.corpus.writers import (
-    OUTPUT_FORMATS,
     FileOptions,
     is_own_output,
     parse_files,
@@ -30,7 +29,6 @@ from robertnlp_allennlp.model.ensembles import find_members
 from robertnlp_allennlp.model.locating import installed_models
 from robertnlp_allennlp.model.stored import StoredModel
 from robertnlp_allennlp.parsing.parser import Parser
-from robertnlp_allennlp.parsing.records import RecordFields
 
 logger = logging.getLogger(__name__)
 
@@ -39,20 +37,7 @@ _NOT_IN_RECIPE = "files output_dir overwrite progress ray device threads model t
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "files", nargs="*", metavar="FILE", help="files or folders (default: stdin)"
-    )
-    add = parser.add_argument_group("input").add_argument
-    add(
-        "--input-format",
-        choices=FORMATS,
-        help="lines is one sentence a line, and words has spaces between its words too"
-        " (default: by the file's extension and its start)",
-    )
-    add("--encoding", help="such as cp1252 (default: UTF-8, or what a byte order mark says)")
-    add("--text-field", metavar="NAME", help="a record's text (default: text, in any case)")
-    add("--id-field", metavar="NAME", help="a record's id (default: id, in any case)")
-    add("--keep-tags", action="store_true", help="keep the input's tags and tree, and fill DEPS")
+    add_input_options(parser)
     group = parser.add_argument_group("output")
     output, add = group.add_mutually_exclusive_group(), group.add_argument
     output.add_argument("-o", "--output", help="one file for everything (default: stdout)")
@@ -92,16 +77,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.ray and not options.output_dir:
         raise UserError("--ray needs --output-dir")
-    reading = ReadOptions(
-        format=options.input_format,
-        encoding=options.encoding,
-        fields=RecordFields(text=options.text_field, id=options.id_field),
-        keep_tags=options.keep_tags,
-    )
-    is_json = options.output and format_of(options.output) in ("json", "jsonl")
+    if options.output and not options.output_format and format_of(options.output) in ("csv", "tsv"):
+        logger.warning("%s will be CoNLL-U; `robertnlp table` writes tables", options.output)
     settings = FileOptions(
-        reading=reading,
-        output_format=options.output_format or ("jsonl" if is_json else "conllu"),
+        reading=read_options(options),
+        output_format=options.output_format or output_format(options.output),
         progress=options.progress,
         probabilities=options.probabilities,
     )

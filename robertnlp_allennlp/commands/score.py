@@ -20,9 +20,7 @@ TALLIES = ("correct", "gold", "system")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "gold", metavar="GOLD", help="CoNLL-U or JSON lines, which may be compressed"
-    )
+    parser.add_argument("gold", metavar="GOLD", help="CoNLL-U or JSON lines")
     parser.add_argument("system", metavar="SYSTEM", help="a parse of the same text; - is stdin")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument(

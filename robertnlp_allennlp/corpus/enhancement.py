@@ -4,12 +4,20 @@ import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from robertnlp_allennlp.corpus.parsed import read_parsed
+from robertnlp_allennlp.corpus.parsed import (
+    conllu_sentences,
+    json_sentences,
+    open_parsed,
+    read_parsed,
+)
 from robertnlp_allennlp.corpus.treebanks import resolve
 from robertnlp_allennlp.enhancing.fitting import usable
 from robertnlp_allennlp.enhancing.maker import GraphMaker
+from robertnlp_allennlp.enhancing.rewriting import enhance_lines
 from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.files.paths import StrPath
+from robertnlp_allennlp.files.paths import StrPath, display_name
+from robertnlp_allennlp.files.reading import split_lines
+from robertnlp_allennlp.graphs.json_format import json_line
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.labels.relexicalizer import Relexicalizer
 from robertnlp_allennlp.model.ensembles import Models, find_members
@@ -62,6 +70,18 @@ def choose_graph_maker(
             "leave out --train to follow the UD guidelines"
         )
     return GraphMaker.fit(graphs)
+
+
+def enhance_file(path: StrPath, make_graphs: GraphMaker, output_format: str) -> Iterator[str]:
+    """The text of each sentence of a parsed file, with a new graph."""
+    (is_json, chunks), name = open_parsed(path), display_name(path)
+    if not is_json and output_format == "conllu":
+        return enhance_lines(split_lines(chunks, name), name, make_graphs)
+    read = json_sentences if is_json else conllu_sentences
+    sentences = make_graphs.in_place(read(chunks, name, "tree"))
+    if output_format == "conllu":
+        return map(Sentence.to_conllu, sentences)
+    return (json_line(each.to_json() | {"language": each.language}) for each in sentences)
 
 
 def _of_model(model: Models, name: str | None) -> GraphMaker:

@@ -1,6 +1,7 @@
 """Which format a file has: by its name, or else by how it starts."""
 
 import re
+from collections.abc import Sequence
 
 from robertnlp_allennlp.corpus.tables import starts_with_header
 from robertnlp_allennlp.errors import UserError
@@ -8,6 +9,7 @@ from robertnlp_allennlp.files.paths import StrPath, display_name, uncompressed_n
 from robertnlp_allennlp.parsing.records import RecordFields
 
 FORMATS = ("text", "lines", "words", "jsonl", "json", "csv", "tsv", "markdown", "conllu")
+OUTPUT_FORMATS = ("conllu", "jsonl")
 BY_SUFFIX = {
     ".txt": "text",
     ".lines": "lines",
@@ -33,6 +35,13 @@ _MARKUP = re.compile(r"(?i)<(!doctype\s|html[\s>]|\?xml\s)")
 
 def format_of(path: StrPath) -> str | None:
     return BY_SUFFIX.get(uncompressed_name(path).suffix.lower())
+
+
+def output_format(path: StrPath | None, choices: Sequence[str] = OUTPUT_FORMATS) -> str:
+    """The choice that an output's name asks for, or else the first one."""
+    named = format_of(path) if path else None
+    named = "jsonl" if named == "json" else named
+    return named if named in choices else choices[0]
 
 
 def detect_format(path: StrPath, start: str, fields: RecordFields) -> str:

@@ -1,35 +1,43 @@
 """Input files of every format, as documents."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, groupby
 from pathlib import Path
+from typing import Any
 
 from robertnlp_allennlp.corpus.formats import FORMATS, detect_format
 from robertnlp_allennlp.corpus.json_records import read_json_records
+from robertnlp_allennlp.corpus.parsed import conllu_sentences
 from robertnlp_allennlp.corpus.tables import read_rows
 from robertnlp_allennlp.errors import Origin, UserError
 from robertnlp_allennlp.files.paths import STANDARD_STREAM, StrPath, display_name, uncompressed_name
 from robertnlp_allennlp.files.reading import read_chunks, split_lines
-from robertnlp_allennlp.graphs.conllu_format import MOST_LINES, Layer, parse_lines
-from robertnlp_allennlp.graphs.document import Document
+from robertnlp_allennlp.graphs.conllu_format import MOST_LINES, Layer
+from robertnlp_allennlp.graphs.document import Document, opened_document
+from robertnlp_allennlp.graphs.json_reading import is_sentence_record, sentence_from_json
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.parsing.records import RecordFields, sentence_from_words
 from robertnlp_allennlp.segmentation.cleaning import clean
 from robertnlp_allennlp.segmentation.paragraphs import text_blocks
 
-_NEW_DOCUMENT = re.compile(r"#\s*newdoc\b")
-
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """How to read files. With `keep_tags`, the tags and trees of CoNLL-U are read too."""
+    """How to read files.
+
+    Of parsed files, `keep_tags` reads the tags and trees too, and `keep_graphs` everything.
+    """
 
     format: str | None = None
     encoding: str | None = None
     fields: RecordFields = RecordFields()
     keep_tags: bool = False
+    keep_graphs: bool = False
+
+    @property
+    def layer(self) -> Layer:
+        return "graph" if self.keep_graphs else "tree" if self.keep_tags else "words"
 
     def __post_init__(self) -> None:
         if self.format not in (None, *FORMATS):
@@ -86,15 +94,27 @@ def read_file(
     elif format == "words":
         yield replace(whole, sentences=_word_lines(split_lines(chunks, name), name, whole))
     elif format == "conllu":
-        layer: Layer = "tree" if options.keep_tags else "words"
-        yield from _conllu_documents(parse_lines(split_lines(chunks, name), name, layer), whole)
+        yield from _documents_of(conllu_sentences(chunks, name, options.layer), whole)
     else:
         if format in ("csv", "tsv"):
             records = read_rows(split_lines(chunks, name), name, options.fields)
         else:
             records = read_json_records(chunks, name)
-        for number, (record, origin) in enumerate(records, 1):
-            yield options.fields.document(record, origin, f"{file_id or 'stdin'}#{number}")
+        yield from _record_documents(records, options, whole)
+
+
+def _record_documents(
+    records: Iterable[tuple[Any, Origin]], options: ReadOptions, whole: Document
+) -> Iterator[Document]:
+    """A document for each record, but the lines of our own output are sentences of documents."""
+    numbered = enumerate(records, 1)
+    for is_parsed, run in groupby(numbered, lambda item: is_sentence_record(item[1][0])):
+        if is_parsed:
+            sentences = (sentence_from_json(*each, options.layer) for _, each in run)
+            yield from _documents_of(sentences, whole)
+            continue
+        for number, (record, origin) in run:  # noqa: B031
+            yield options.fields.document(record, origin, f"{whole.id or 'stdin'}#{number}")
 
 
 def _word_lines(
@@ -108,14 +128,18 @@ def _word_lines(
             yield sentence
 
 
-def _conllu_documents(sentences: Iterable[Sentence], whole: Document) -> Iterator[Document]:
-    """A `# newdoc` comment starts a document, and may give its id."""
-    current = whole
+def _documents_of(sentences: Iterable[Sentence], whole: Document) -> Iterator[Document]:
+    """A document starts at a `# newdoc` comment, and wherever the document's id changes."""
+    current, current_id = whole, None
 
     def document_of(sentence: Sentence) -> Document:
-        nonlocal current
-        if any(map(_NEW_DOCUMENT.match, sentence.comments)):
-            current = replace(whole, id=sentence.comment("newdoc id") or whole.id)
+        nonlocal current, current_id
+        is_first_with_fields = current is whole and sentence.fields
+        if sentence.document_id != current_id or is_first_with_fields or opened_document(sentence):
+            current_id = sentence.document_id
+            name = whole.id if current_id is None else current_id
+            current = replace(whole, id=name, fields=sentence.fields)
+        sentence.document_id = current.id
         return current
 
     for document, own in groupby(sentences, document_of):

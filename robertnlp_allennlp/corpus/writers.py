@@ -14,11 +14,11 @@ from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.files.paths import StrPath
 from robertnlp_allennlp.files.reading import read_chunks
 from robertnlp_allennlp.graphs.conllu_format import format_sentence
+from robertnlp_allennlp.graphs.document import Document
 from robertnlp_allennlp.graphs.json_format import json_line
 from robertnlp_allennlp.graphs.metadata import SentenceIds, with_metadata
 from robertnlp_allennlp.parsing.parser import Parser
 
-OUTPUT_FORMATS = ("conllu", "jsonl")
 _GENERATOR = "robertnlp"
 _OWN_OUTPUT = re.compile(rf'(?m)^# generator = {_GENERATOR} |\A\{{.*"edges": \[.*"model": "')
 
@@ -71,12 +71,13 @@ def parse_files(
                         sentence.set_comment("model", named := model)
                     stream.write(format_sentence(sentence, probabilities=options.probabilities))
                 progress.update(len(sentence.words))
-                yield from _taken(document.problems)
-            yield from _taken(document.problems)
+                yield from taken_problems(document)
+            yield from taken_problems(document)
 
 
-def _taken(problems: list[UserError]) -> list[UserError]:
-    taken, problems[:] = [*problems], []
+def taken_problems(document: Document) -> list[UserError]:
+    """The problems that a streaming document has met since the last call."""
+    taken, document.problems[:] = [*document.problems], []
     return taken
 
 

@@ -1,24 +1,24 @@
 """Writing graphs into a CoNLL-U file's own lines, so that nothing else in it changes."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from robertnlp_allennlp.enhancing.maker import GraphMaker
-from robertnlp_allennlp.files.paths import StrPath, display_name
-from robertnlp_allennlp.files.reading import read_lines
 from robertnlp_allennlp.graphs.conllu_format import COLUMNS, format_sentence, parse_lines
 from robertnlp_allennlp.graphs.sentence import Sentence
 
 _DEPS = 8
 
 
-def enhance_file(path: StrPath, make_graphs: GraphMaker) -> Iterator[str]:
+def enhance_lines(
+    numbered: Iterable[tuple[int, str]], name: str, make_graphs: GraphMaker
+) -> Iterator[str]:
     """The text of each sentence of a file, with new DEPS and new lines for its empty nodes."""
     comments: deque[str] = deque()
     rows: deque[str] = deque()
 
     def recorded() -> Iterator[tuple[int, str]]:
-        for number, line in read_lines(path):
+        for number, line in numbered:
             start = line.lstrip(" \t\n")
             if start.startswith("#"):
                 comments.append(line.removesuffix("\n"))
@@ -26,7 +26,7 @@ def enhance_file(path: StrPath, make_graphs: GraphMaker) -> Iterator[str]:
                 rows.append(line.removesuffix("\n"))
             yield number, line
 
-    for sentence in make_graphs.in_place(parse_lines(recorded(), display_name(path), "tree")):
+    for sentence in make_graphs.in_place(parse_lines(recorded(), name, "tree")):
         lines = [comments.popleft() for _ in sentence.comments]
         lines += _rows(sentence, rows)
         yield "\n".join(lines) + "\n\n"

@@ -46,7 +46,7 @@ def read_chunks(path: StrPath, *, encoding: str | None = None) -> Iterator[str]:
             decoder = codecs.getincrementaldecoder(encoding)("surrogateescape")
             while True:
                 text = held + decoder.decode(data, final=not data)
-                if fault := _UNDECODABLE.search(text):
+                if _may_be_undecodable(text) and (fault := _UNDECODABLE.search(text)):
                     line += count_lines(text[: fault.start()])
                     raise UnicodeError
                 text, held = (text[:-1], "\r") if data and text.endswith("\r") else (text, "")
@@ -67,6 +67,14 @@ def read_chunks(path: StrPath, *, encoding: str | None = None) -> Iterator[str]:
         raise error_at(Origin(name, line), f"can't decompress the file ({error})") from None
 
 
+def _may_be_undecodable(text: str) -> bool:
+    """A first look, which is many times faster than the search for the fault's place."""
+    try:
+        return b"\0" in text.encode()
+    except UnicodeEncodeError:
+        return True
+
+
 def _refuse_other_files(start: bytes, name: str) -> None:
     for kind, (place, signature) in _NOT_TEXT.items():
         if start.startswith(signature, place):
@@ -75,7 +83,7 @@ def _refuse_other_files(start: bytes, name: str) -> None:
 
 def count_lines(text: str) -> int:
     """How many lines end in `text`."""
-    return text.count("\n") + text.count("\r") - text.count("\r\n")
+    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
 
 
 def split_lines(chunks: Iterable[str], name: str) -> Iterator[tuple[int, str]]:

@@ -137,5 +137,9 @@ def sentences_of(parsed: Parsed) -> Iterator[Sentence]:
 def on_one_line(value: Any) -> str:
     """A value as a CoNLL-U comment can hold it. What is not a string is written as JSON."""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-    text = text.encode("utf-8", "backslashreplace").decode("utf-8")  # a lone surrogate
-    return unicodedata.normalize("NFC", " ".join(text.split()))
+    return unicodedata.normalize("NFC", " ".join(encodable(text).split()))
+
+
+def encodable(text: str) -> str:
+    """Text that UTF-8 can hold. A lone surrogate in a user's own fields can only stay an escape."""
+    return text.encode("utf-8", "backslashreplace").decode("utf-8")

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from robertnlp_allennlp.graphs.document import encodable
 from robertnlp_allennlp.graphs.probabilities import rounded
 from robertnlp_allennlp.graphs.sentence import Edge, MultiwordToken, NodeId, Sentence, Word
 
@@ -34,9 +35,7 @@ def edge_to_json(edge: Edge) -> dict[str, Any]:
 
 
 def json_line(record: Any) -> str:
-    """One line of JSON. A lone surrogate in a user's own fields can only stay an escape."""
-    line = json.dumps(record, ensure_ascii=False) + "\n"
-    return line.encode("utf-8", "backslashreplace").decode("utf-8")
+    return encodable(json.dumps(record, ensure_ascii=False)) + "\n"
 
 
 def id_to_json(node: NodeId) -> int | str:

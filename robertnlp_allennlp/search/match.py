@@ -1,14 +1,26 @@
 """The record of one match."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from robertnlp_allennlp.graphs.json_format import edge_to_json, id_to_json
 from robertnlp_allennlp.graphs.probabilities import rounded
-from robertnlp_allennlp.graphs.sentence import DocumentId, Edge, NodeId, Sentence
+from robertnlp_allennlp.graphs.sentence import DocumentId, Edge, NodeId, Sentence, Word
 from robertnlp_allennlp.search.phrases import Phrase, Phrases
+
+# What the outputs say of a node. The offsets are those of its phrase.
+NODE_KEYS: dict[str, Callable[[Word, Phrase], Any]] = {
+    "id": lambda word, _: id_to_json(word.id),
+    "form": lambda word, _: word.form,
+    "lemma": lambda word, _: word.lemma,
+    "upos": lambda word, _: word.upos,
+    "phrase": lambda _, phrase: phrase.text,
+    "start": lambda _, phrase: phrase.start,
+    "end": lambda _, phrase: phrase.end,
+    "sentence_start": lambda _, phrase: phrase.sentence_start,
+    "sentence_end": lambda _, phrase: phrase.sentence_end,
+}
 
 
 @dataclass(eq=False)
@@ -32,16 +44,19 @@ class Match:
     variables: dict[str, str] = field(default_factory=dict)
     matched_nodes: list[NodeId] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
-    _phrases: Phrases = field(kw_only=True, repr=False)
+    _finder: Phrases = field(kw_only=True, repr=False)
+    _found: dict[NodeId, Phrase] = field(default_factory=dict, kw_only=True, repr=False)
 
-    @cached_property
+    @property
     def phrases(self) -> dict[str, Phrase]:
         """The phrase of each named node."""
         return {name: self.phrase(node) for name, node in self.nodes.items()}
 
     def phrase(self, node: NodeId) -> Phrase:
         """The phrase of the node with this id, as a part of this match."""
-        return self._phrases.around(node, self.matched_nodes, self.edges)
+        if node not in self._found:
+            self._found[node] = self._finder.around(node, self.matched_nodes, self.edges)
+        return self._found[node]
 
     @property
     def probability(self) -> float | None:
@@ -72,26 +87,16 @@ class Match:
             "sent_id": self.sentence.sent_id,
             "text": self.sentence.text,
             "anchor": id_to_json(self.anchor),
-            "nodes": {name: self.node_to_json(node) for name, node in self.nodes.items()},
+            "nodes": {name: self._node_to_json(node) for name, node in self.nodes.items()},
             "relations": {name: edge_to_json(edge) for name, edge in self.relations.items()},
             "variables": self.variables,
             "edges": [edge_to_json(edge) for edge in self.edges],
             "probability": rounded(self.probability),
         }
 
-    def node_to_json(self, node: NodeId) -> dict[str, Any]:
+    def _node_to_json(self, node: NodeId) -> dict[str, Any]:
         word, phrase = self.sentence.node(node), self.phrase(node)
-        return {
-            "id": id_to_json(node),
-            "form": word.form,
-            "lemma": word.lemma,
-            "upos": word.upos,
-            "phrase": phrase.text,
-            "start": phrase.start,
-            "end": phrase.end,
-            "sentence_start": phrase.sentence_start,
-            "sentence_end": phrase.sentence_end,
-        }
+        return {key: read(word, phrase) for key, read in NODE_KEYS.items()}
 
 
 def lowest_probability(edges: Iterable[Edge]) -> float | None:

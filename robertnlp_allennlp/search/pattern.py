@@ -82,7 +82,7 @@ class Pattern:
             words[way.nodes[0]].id,
             matched_nodes=[words[node].id for node in sorted(set(way.nodes))],
             edges=list({id(edge): edge for edge in way.edges}.values()),
-            _phrases=phrases,
+            _finder=phrases,
         )
         for name in self.names:
             if isinstance(value := way.names.get(name), int):

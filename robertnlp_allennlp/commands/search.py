@@ -1,0 +1,39 @@
+"""`robertnlp search`: the matches of a Semgrex pattern."""
+
+import argparse
+
+from robertnlp_allennlp.commands.extraction import add_extraction_options, extract_table, extracting
+from robertnlp_allennlp.corpus.formats import output_format
+from robertnlp_allennlp.corpus.spreadsheets import TABLE_FORMATS
+from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.graphs.json_format import json_line
+from robertnlp_allennlp.search import Pattern
+from robertnlp_allennlp.search.columns import match_table
+from robertnlp_allennlp.search.excerpts import matching_conllu
+
+_FORMATS = ("tsv", "csv", "jsonl", "conllu")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "pattern",
+        metavar="PATTERN",
+        help="in Semgrex, such as '{upos:VERB}=verb >nsubj {}=who >obj {}=what'",
+    )
+    add_extraction_options(parser, _FORMATS)
+
+
+def run(options: argparse.Namespace) -> int:
+    pattern = Pattern(options.pattern)
+    format = options.output_format or output_format(options.output, _FORMATS)
+    if format in TABLE_FORMATS:
+        return extract_table(options, match_table(pattern), format)
+    if options.columns:
+        raise UserError(f"--columns is for tsv and csv, and the output is {format}")
+    with extracting(options) as (source, stream):
+        matches = pattern.matches(source)
+        if format == "jsonl":
+            stream.writelines(json_line(match.to_json()) for match in matches)
+        else:
+            stream.writelines(matching_conllu(matches))
+    return int(bool(source.unparsed))
