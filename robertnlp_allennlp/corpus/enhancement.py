@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from robertnlp_allennlp.corpus.parsed import (
-    conllu_sentences,
-    json_sentences,
     open_parsed,
+    parsed_sentences,
     read_parsed,
 )
 from robertnlp_allennlp.corpus.treebanks import resolve
@@ -77,8 +76,7 @@ def enhance_file(path: StrPath, make_graphs: GraphMaker, output_format: str) -> 
     (is_json, chunks), name = open_parsed(path), display_name(path)
     if not is_json and output_format == "conllu":
         return enhance_lines(split_lines(chunks, name), name, make_graphs)
-    read = json_sentences if is_json else conllu_sentences
-    sentences = make_graphs.in_place(read(chunks, name, "tree"))
+    sentences = make_graphs.in_place(parsed_sentences(is_json, chunks, name, "tree"))
     if output_format == "conllu":
         return map(Sentence.to_conllu, sentences)
     return (json_line(each.to_json() | {"language": each.language}) for each in sentences)

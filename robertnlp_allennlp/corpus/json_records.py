@@ -17,7 +17,7 @@ def read_json_records(chunks: Iterable[str], name: str) -> Iterator[tuple[Any, O
     text = _Text(iter(chunks), name)
     if text.peek() != "[":
         while text.peek():
-            yield text.value()
+            yield text.line() or text.value()
         return
     text.skip(1)
     while text.peek() != "]":
@@ -37,6 +37,7 @@ class _Text:
     def __init__(self, chunks: Iterator[str], name: str) -> None:
         self._chunks = chunks
         self._buffer, self._at = "", 0
+        self._has_lines = True
         self.origin = Origin(name, 1)
 
     def skip(self, length: int) -> None:
@@ -50,6 +51,20 @@ class _Text:
             self.skip(len(_BLANK.match(self._buffer, self._at)[0]))  # type: ignore[index]
             if self._at < len(self._buffer) or not self._read_more():
                 return self._buffer[self._at : self._at + 1]
+
+    def line(self) -> tuple[Any, Origin] | None:
+        """The quick way for a value that fills a line of what is at hand, or else nothing."""
+        import msgspec  # only here, for a quick start on other formats
+
+        if not self._has_lines or (end := self._buffer.find("\n", self._at)) < 0:
+            return None
+        try:
+            value, origin = msgspec.json.decode(self._buffer[self._at : end]), self.origin
+        except (msgspec.DecodeError, ValueError, RecursionError):
+            self._has_lines = False  # `value` knows the other layouts, and words the errors
+            return None
+        self.skip(end - self._at)
+        return value, origin
 
     def value(self) -> tuple[Any, Origin]:
         self.peek()

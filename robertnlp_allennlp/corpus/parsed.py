@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import Any
 
 from robertnlp_allennlp.corpus.json_records import read_json_records
+from robertnlp_allennlp.errors import Origin
 from robertnlp_allennlp.files.paths import StrPath, display_name
 from robertnlp_allennlp.files.reading import read_chunks, split_lines
 from robertnlp_allennlp.graphs.conllu_format import Layer, parse_lines
 from robertnlp_allennlp.graphs.document import opened_document
-from robertnlp_allennlp.graphs.json_reading import sentence_from_json
 from robertnlp_allennlp.graphs.sentence import DocumentId, Sentence
 
 _starts_as_json = re.compile(r"[\s\ufeff]*[{\[]").match
@@ -25,9 +26,7 @@ def read_parsed(path: StrPath, layer: Layer = "graph") -> Iterator[Sentence]:
     the probabilities that the file has, and sentences their document's id and fields. With the
     `layer` "tree", the graph is not read, and with "words", no annotation is.
     """
-    is_json, chunks = open_parsed(path)
-    read = json_sentences if is_json else conllu_sentences
-    yield from read(chunks, display_name(path), layer)
+    yield from parsed_sentences(*open_parsed(path), display_name(path), layer)
 
 
 def open_parsed(path: StrPath) -> tuple[bool, Iterator[str]]:
@@ -37,9 +36,18 @@ def open_parsed(path: StrPath) -> tuple[bool, Iterator[str]]:
     return bool(_starts_as_json(start)), chain([start], chunks)
 
 
-def json_sentences(chunks: Iterable[str], name: str, layer: Layer) -> Iterator[Sentence]:
-    for record, origin in read_json_records(chunks, name):
-        yield sentence_from_json(record, origin, layer)
+def parsed_sentences(
+    is_json: bool, chunks: Iterable[str], name: str, layer: Layer
+) -> Iterator[Sentence]:
+    if is_json:
+        return json_sentences(read_json_records(chunks, name), layer)
+    return conllu_sentences(chunks, name, layer)
+
+
+def json_sentences(records: Iterable[tuple[Any, Origin]], layer: Layer) -> Iterator[Sentence]:
+    from robertnlp_allennlp.graphs.json_reading import sentence_from_json  # for a quick start
+
+    return (sentence_from_json(record, origin, layer) for record, origin in records)
 
 
 def conllu_sentences(chunks: Iterable[str], name: str, layer: Layer) -> Iterator[Sentence]:

@@ -8,14 +8,14 @@ from typing import Any
 
 from robertnlp_allennlp.corpus.formats import FORMATS, detect_format
 from robertnlp_allennlp.corpus.json_records import read_json_records
-from robertnlp_allennlp.corpus.parsed import conllu_sentences
+from robertnlp_allennlp.corpus.parsed import conllu_sentences, json_sentences
 from robertnlp_allennlp.corpus.tables import read_rows
 from robertnlp_allennlp.errors import Origin, UserError
 from robertnlp_allennlp.files.paths import STANDARD_STREAM, StrPath, display_name, uncompressed_name
 from robertnlp_allennlp.files.reading import read_chunks, split_lines
 from robertnlp_allennlp.graphs.conllu_format import MOST_LINES, Layer
 from robertnlp_allennlp.graphs.document import Document, opened_document
-from robertnlp_allennlp.graphs.json_reading import is_sentence_record, sentence_from_json
+from robertnlp_allennlp.graphs.json_format import is_sentence_record
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.parsing.records import RecordFields, sentence_from_words
 from robertnlp_allennlp.segmentation.cleaning import clean
@@ -110,7 +110,7 @@ def _record_documents(
     numbered = enumerate(records, 1)
     for is_parsed, run in groupby(numbered, lambda item: is_sentence_record(item[1][0])):
         if is_parsed:
-            sentences = (sentence_from_json(*each, options.layer) for _, each in run)
+            sentences = json_sentences((each for _, each in run), options.layer)
             yield from _documents_of(sentences, whole)
             continue
         for number, (record, origin) in run:  # noqa: B031

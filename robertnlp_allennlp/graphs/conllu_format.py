@@ -6,6 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import Literal
 
 from conllu.exceptions import ParseException
@@ -34,7 +35,7 @@ logger = logging.getLogger(__name__)
 
 COLUMNS = 10
 MOST_LINES = 100_000  # in a sentence
-_ABSENT: dict[str, str | None] = {"_": None, "": None}  # any other cell is its own value
+_LONGEST_CACHED = 100  # characters of DEPS
 _PLUS_HEADER = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
 # The validator takes U+FFFD for a bad byte, so a boxed question mark is written in its place.
 _REPLACEMENT, _STAND_IN = "\ufffd", "\u2370"
@@ -98,94 +99,123 @@ def parse_id(text: str) -> NodeId | range:
 
 
 def _parse_block(block: list[tuple[int, str]], name: str, layer: Layer) -> Sentence:
+    """Searches spend most of their time in this loop, so an ordinary word takes few calls."""
     sentence = Sentence([], origin=Origin(name, block[0][0]))
-    references: list[tuple[tuple[NodeId, ...], int]] = []  # the ids that each line refers to
-    for number, line in block:
-        if line[0] == "#":
-            if line.startswith("# global.columns") and " ".join(line.split()) != _PLUS_HEADER:
-                cause = "this CoNLL-U Plus file has other columns than CoNLL-U's ten; convert it"
-                raise error_at(Origin(name, number), cause)
-            sentence.comments.append(line)
-            continue
-        try:
-            references.append((_add_row(sentence, _split_row(line), layer), number))
-        except UserError as error:
-            raise error_at(Origin(name, number), str(error)) from None
-    if not sentence.words:
+    words, edges = sentence.words, sentence.edges
+    references: dict[int, tuple[NodeId, ...]] = {}  # the ids that each line refers to
+    try:
+        for number, line in block:
+            if line[0] == "#":
+                _add_comment(sentence, line)
+                continue
+            # The library's own line parser also splits at two spaces, which a form may hold.
+            row = line.split("\t")
+            if len(row) != COLUMNS or " " in line or "\t\t" in line:
+                row = _tidy_row(row)
+            own_id, form, lemma, upos, xpos, feats, head, deprel, deps, misc = row
+            node, group = parse_id(own_id), words
+            if isinstance(node, range):
+                references[number] = (_add_token(sentence, node, row, layer),)
+                continue
+            if node != len(words) + 1:
+                if layer != "graph" and isinstance(node, EmptyNodeId):
+                    continue
+                _require_empty_node(sentence, node)
+                group = sentence.empty_nodes
+            if layer == "words":
+                lemma = upos = xpos = feats = head = deprel = "_"
+            parse = _parse_heads if len(deps) < _LONGEST_CACHED else _parse_heads.__wrapped__
+            parent, incoming, references[number] = parse(head, deps if layer == "graph" else "_")
+            first_edge = len(edges)
+            for governor, label in incoming:
+                edges.append(Edge(governor, node, label))
+            if EDGE_PROBABILITIES in misc:
+                misc = take_probabilities(misc, edges[first_edge:]) or "_"
+            word = Word(
+                node,
+                form,
+                None if lemma == "_" else lemma,
+                None if upos == "_" else upos,
+                None if xpos == "_" else xpos,
+                None if feats == "_" else feats,
+                parent,
+                None if deprel == "_" else deprel,
+                None if misc == "_" else misc,
+            )
+            group.append(word)
+    except UserError as error:
+        raise error_at(Origin(name, number), str(error)) from None
+    if not words:
         raise error_at(sentence.origin, "the sentence has no words")
-    known = {ROOT, *(node.id for node in sentence.words + sentence.empty_nodes)}
-    unknown = ((node, at) for own, at in references if not known.issuperset(own) for node in own)
-    for node, number in unknown:
+    _resolve(sentence, references, name)
+    return sentence
+
+
+def _add_comment(sentence: Sentence, line: str) -> None:
+    if line.startswith("# global.columns") and " ".join(line.split()) != _PLUS_HEADER:
+        raise UserError("this CoNLL-U Plus file has other columns than CoNLL-U's ten; convert it")
+    sentence.comments.append(line)
+
+
+def _tidy_row(row: list[str]) -> list[str]:
+    """The cells without spaces around them, and with `_` for an empty one."""
+    if len(row) != COLUMNS:
+        raise UserError(f"expected {COLUMNS} columns separated by tabs, found {len(row)}")
+    if not row[1].strip(" "):
+        raise UserError("the FORM column is empty")
+    return [cell.strip(" ") or "_" for cell in row]
+
+
+def _add_token(sentence: Sentence, span: range, row: list[str], layer: Layer) -> int:
+    """Add a multiword token, and return its last word."""
+    count = len(sentence.words)
+    covered = sentence.multiword_tokens[-1].last if sentence.multiword_tokens else 0
+    if span.start != count + 1 or span.start <= covered or span[-1] <= span.start:
+        raise UserError(f"the multiword token {row[0]} can't follow word {count}")
+    feats = None if layer == "words" or row[5] == "_" else row[5]
+    misc = None if row[9] == "_" else row[9]
+    sentence.multiword_tokens.append(MultiwordToken(span.start, span[-1], row[1], feats, misc))
+    return span[-1]
+
+
+def _require_empty_node(sentence: Sentence, node: NodeId) -> None:
+    """Raise unless an id that is not the next word's is that of an empty node in its place."""
+    count = len(sentence.words)
+    if isinstance(node, int):
+        hint = "; is a blank line missing?" if node == 1 else ""
+        raise UserError(f"expected word {count + 1}, found word {node}{hint}")
+    if node.after != count or any(other.id == node for other in sentence.empty_nodes):
+        raise UserError(f"the empty node {node} is repeated or out of place")
+
+
+def _resolve(sentence: Sentence, references: dict[int, tuple[NodeId, ...]], name: str) -> None:
+    """Check the ids that each line refers to, and add the empty nodes that have no line."""
+    count = len(sentence.words)
+    known = {*range(ROOT, count + 1), *(node.id for node in sentence.empty_nodes)}
+    if known.issuperset(chain.from_iterable(references.values())):
+        return
+    for node, number in ((node, at) for at, own in references.items() for node in own):
         if node in known:
             continue
-        origin, count = Origin(name, number), len(sentence.words)
+        origin = Origin(name, number)
         if isinstance(node, int) or node.after > count:
             raise error_at(origin, f"refers to {node}, but the sentence has {count} words")
         # Extracts often lose the lines of empty nodes. Every edge that they still state is kept.
         logger.warning("%s: the empty node %s has no line, so it has no head", origin, node)
         sentence.empty_nodes.append(Word(node, "_"))
         known.add(node)
-    return sentence
-
-
-def _split_row(line: str) -> list[str]:
-    # The library's own line parser also splits at two spaces, which a form may hold.
-    row = line.split("\t")
-    if len(row) != COLUMNS:
-        raise UserError(f"expected {COLUMNS} columns separated by tabs, found {len(row)}")
-    return [cell.strip(" ") for cell in row] if " " in line else row
-
-
-def _add_row(sentence: Sentence, row: list[str], layer: Layer) -> tuple[NodeId, ...]:
-    """Add one line's word, token or empty node to `sentence`, and return the ids it refers to."""
-    node, form, count = parse_id(row[0]), row[1], len(sentence.words)
-    if not form:
-        raise UserError("the FORM column is empty")
-    _, _, lemma, upos, xpos, feats, head, deprel, deps, misc = map(_ABSENT.get, row, row)
-    if isinstance(node, range):
-        covered = sentence.multiword_tokens[-1].last if sentence.multiword_tokens else 0
-        if node.start != count + 1 or node.start <= covered or node[-1] <= node.start:
-            raise UserError(f"the multiword token {row[0]} can't follow word {count}")
-        feats = None if layer == "words" else feats
-        sentence.multiword_tokens.append(MultiwordToken(node.start, node[-1], form, feats, misc))
-        return (node[-1],)
-    if isinstance(node, int):
-        if node != count + 1:
-            hint = "; is a blank line missing?" if node == 1 else ""
-            raise UserError(f"expected word {count + 1}, found word {node}{hint}")
-        group = sentence.words
-    elif layer == "graph":
-        if node.after != count or any(other.id == node for other in sentence.empty_nodes):
-            raise UserError(f"the empty node {node} is repeated or out of place")
-        group = sentence.empty_nodes
-    else:
-        return ()
-    references: tuple[NodeId, ...] = ()
-    edges = []
-    if layer == "words":
-        word = Word(node, form, misc=misc)
-    else:
-        parent, incoming, references = _parse_heads(head, deps if layer == "graph" else None)
-        word = Word(node, form, lemma, upos, xpos, feats, parent, deprel, misc)
-        for governor, label in incoming:
-            edges.append(Edge(governor, node, label))
-        sentence.edges += edges
-    if misc and EDGE_PROBABILITIES in misc:
-        word.misc = take_probabilities(misc, edges)
-    group.append(word)
-    return references
 
 
 @lru_cache(maxsize=1 << 14)
 def _parse_heads(
-    head: str | None, deps: str | None
+    head: str, deps: str
 ) -> tuple[int | None, list[tuple[NodeId, str]], tuple[NodeId, ...]]:
     """HEAD, the heads and labels in DEPS, and all the ids that these refer to."""
-    parent = parse_id(head) if head else None
+    parent = parse_id(head) if head != "_" else None
     if parent is not None and not isinstance(parent, int):
         raise UserError(f"HEAD must be a word or 0, found {head}")
     incoming = []
-    for item in deps.split("|") if deps else ():
+    for item in deps.split("|") if deps != "_" else ():
         source, _, label = item.partition(":")
         if not label or isinstance(governor := parse_id(source), range):
             raise UserError(f"expected HEAD:LABEL in DEPS, found {item!r}")

@@ -1,11 +1,19 @@
 """A sentence as JSON. A word's id is a number, and an empty node's is a string such as `"5.1"`."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from robertnlp_allennlp.graphs.document import encodable
 from robertnlp_allennlp.graphs.probabilities import rounded
 from robertnlp_allennlp.graphs.sentence import Edge, MultiwordToken, NodeId, Sentence, Word
+
+_KEYS = frozenset(("sent_id", "words", "edges"))
+
+
+def is_sentence_record(record: Any) -> bool:
+    """Whether a JSON value has the keys of a parsed sentence."""
+    return isinstance(record, Mapping) and record.keys() >= _KEYS
 
 
 def sentence_to_json(sentence: Sentence) -> dict[str, Any]:

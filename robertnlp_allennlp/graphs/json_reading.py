@@ -8,6 +8,7 @@ import msgspec
 from robertnlp_allennlp.errors import Origin, UserError, error_at
 from robertnlp_allennlp.graphs.conllu_format import MOST_LINES, Layer, parse_id
 from robertnlp_allennlp.graphs.document import on_one_line
+from robertnlp_allennlp.graphs.json_format import is_sentence_record
 from robertnlp_allennlp.graphs.sentence import (
     ROOT,
     Edge,
@@ -18,7 +19,6 @@ from robertnlp_allennlp.graphs.sentence import (
     Word,
 )
 
-_KEYS = frozenset(("sent_id", "words", "edges"))
 _NOT_IN_CELL = re.compile("[\t\n\r\ud800-\udfff]")
 _NOT_IN_COMMENT = re.compile("[\n\r\ud800-\udfff]")
 
@@ -33,11 +33,6 @@ class _Record(msgspec.Struct):
     comments: list[str] = []
     fields: dict[str, Any] = {}
     language: str | None = None
-
-
-def is_sentence_record(record: Any) -> bool:
-    """Whether a JSON value has the keys of a parsed sentence."""
-    return isinstance(record, dict) and record.keys() >= _KEYS
 
 
 def sentence_from_json(record: Any, origin: Origin | None, layer: Layer = "graph") -> Sentence:

@@ -9,6 +9,7 @@ from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.graphs.sentence import Edge, position
 
 EDGE_PROBABILITIES = "EdgeProb="
+_ITEM = f"|{EDGE_PROBABILITIES}"
 
 
 def rounded(probability: float | None) -> float | None:
@@ -31,21 +32,18 @@ def with_probabilities(misc: str | None, incoming: Iterable[Edge]) -> str | None
 
 def take_probabilities(misc: str, incoming: list[Edge]) -> str | None:
     """Move the probabilities from a node's MISC to its edges, and return the rest of MISC."""
-    rest = []
-    for item in misc.split("|"):
-        if not item.startswith(EDGE_PROBABILITIES):
-            rest.append(item)
-            continue
-        for entry in item[len(EDGE_PROBABILITIES) :].split(",") if incoming else ():
-            name, _, number = entry.rpartition(":")
-            try:
-                probability = float(number)
-            except ValueError:
-                probability = -1
-            if not (name and 0 <= probability <= 1):
-                expected = f"HEAD:LABEL:PROBABILITY after {EDGE_PROBABILITIES}"
-                raise UserError(f"expected {expected}, from 0 to 1, found {entry[:40]!r}")
-            for edge in incoming:
-                if name == f"{edge.head}:{edge.label}":
-                    edge.probability = probability
-    return "|".join(rest) or None
+    before, _, rest = f"|{misc}".partition(_ITEM)
+    entries, bar, after = rest.partition("|")
+    for entry in entries.split(",") if incoming and entries else ():
+        name, _, number = entry.rpartition(":")
+        try:
+            probability = float(number)
+        except ValueError:
+            probability = -1
+        if not (name and 0 <= probability <= 1):
+            expected = f"HEAD:LABEL:PROBABILITY after {EDGE_PROBABILITIES}"
+            raise UserError(f"expected {expected}, from 0 to 1, found {entry[:40]!r}")
+        for edge in incoming:
+            if name == f"{edge.head}:{edge.label}":
+                edge.probability = probability
+    return f"{before}{bar}{after}"[1:] or None

@@ -37,10 +37,10 @@ class WordSpans:
         return (text, start, end) if self._is_own_text else (text, None, None)
 
     def _locate(self) -> list[tuple[int, int]]:
-        sentence, text = self._sentence, self._text
+        sentence, find = self._sentence, self._text.find
         spans, end = [], 0
         for token in sentence.tokens() if sentence.multiword_tokens else sentence.words:
-            if (start := text.find(token.form, end)) < 0:
+            if (start := find(token.form, end)) < 0:
                 break
             end = start + len(token.form)
             if not isinstance(token, MultiwordToken):

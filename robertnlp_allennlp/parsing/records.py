@@ -11,13 +11,13 @@ import regex
 from robertnlp_allennlp.errors import Origin, UserError, error_at
 from robertnlp_allennlp.graphs.conllu_format import MOST_LINES
 from robertnlp_allennlp.graphs.document import Document
+from robertnlp_allennlp.graphs.json_format import is_sentence_record
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.segmentation.cleaning import clean_word
 from robertnlp_allennlp.segmentation.paragraphs import text_blocks
 
 _SPACE_BETWEEN_WORDS = re.compile(r"\S\s+[^\s\d]|[^\s\d]\s+\S")  # not the one in `10 000`
 _ENDS_SENTENCE = regex.compile(r"\p{L}\p{Sentence_Terminal}+\s*\Z")
-_OWN_OUTPUT = {"sent_id", "words", "edges"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +36,7 @@ class RecordFields:
         """From a text, or from `words` for one sentence. The other fields are kept."""
         if not isinstance(record, Mapping):
             raise error_at(origin, 'expected {"text": "..."} or {"words": ["...", ...]}')
-        if record.keys() >= _OWN_OUTPUT:
+        if is_sentence_record(record):
             kept = record["fields"] if isinstance(record.get("fields"), dict) else {}
             record = kept | {self.id or "id": record.get("document_id"), "words": record["words"]}
         text_key, id_key = self.text_key(record), _find(self.id or "id", record)

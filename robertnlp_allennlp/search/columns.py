@@ -41,4 +41,4 @@ def match_table(pattern: Pattern) -> Table:
 
 def _node_cell(name: str, key: str, match: Match) -> Any:
     node = match.nodes.get(name) if name else match.anchor
-    return None if node is None else NODE_KEYS[key](match.sentence.node(node), match.phrase(node))
+    return None if node is None else NODE_KEYS[key](match, node)

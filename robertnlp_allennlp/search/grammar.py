@@ -105,7 +105,8 @@ def _value(token: Token) -> Value:
         return Expression(token[1:-1], _column(token))
     if token == "__" or (token.type, token.value) == ("LABEL", "%"):
         return ANYTHING
-    return Plain(unicodedata.normalize("NFC", token[1:-1] if token.type == "QUOTED" else token))
+    text = token.value[1:-1] if token.type == "QUOTED" else token.value
+    return Plain(unicodedata.normalize("NFC", text))
 
 
 def _name(token: Token, kind: Any) -> Name:

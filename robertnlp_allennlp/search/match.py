@@ -6,20 +6,20 @@ from typing import Any
 
 from robertnlp_allennlp.graphs.json_format import edge_to_json, id_to_json
 from robertnlp_allennlp.graphs.probabilities import rounded
-from robertnlp_allennlp.graphs.sentence import DocumentId, Edge, NodeId, Sentence, Word
+from robertnlp_allennlp.graphs.sentence import DocumentId, Edge, NodeId, Sentence
 from robertnlp_allennlp.search.phrases import Phrase, Phrases
 
 # What the outputs say of a node. The offsets are those of its phrase.
-NODE_KEYS: dict[str, Callable[[Word, Phrase], Any]] = {
-    "id": lambda word, _: id_to_json(word.id),
-    "form": lambda word, _: word.form,
-    "lemma": lambda word, _: word.lemma,
-    "upos": lambda word, _: word.upos,
-    "phrase": lambda _, phrase: phrase.text,
-    "start": lambda _, phrase: phrase.start,
-    "end": lambda _, phrase: phrase.end,
-    "sentence_start": lambda _, phrase: phrase.sentence_start,
-    "sentence_end": lambda _, phrase: phrase.sentence_end,
+NODE_KEYS: dict[str, Callable[["Match", NodeId], Any]] = {
+    "id": lambda _, node: id_to_json(node),
+    "form": lambda match, node: match.sentence.node(node).form,
+    "lemma": lambda match, node: match.sentence.node(node).lemma,
+    "upos": lambda match, node: match.sentence.node(node).upos,
+    "phrase": lambda match, node: match.phrase(node).text,
+    "start": lambda match, node: match.phrase(node).start,
+    "end": lambda match, node: match.phrase(node).end,
+    "sentence_start": lambda match, node: match.phrase(node).sentence_start,
+    "sentence_end": lambda match, node: match.phrase(node).sentence_end,
 }
 
 
@@ -95,8 +95,7 @@ class Match:
         }
 
     def _node_to_json(self, node: NodeId) -> dict[str, Any]:
-        word, phrase = self.sentence.node(node), self.phrase(node)
-        return {key: read(word, phrase) for key, read in NODE_KEYS.items()}
+        return {key: read(self, node) for key, read in NODE_KEYS.items()}
 
 
 def lowest_probability(edges: Iterable[Edge]) -> float | None:

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from robertnlp_allennlp.graphs.relations import base_relation
-from robertnlp_allennlp.graphs.sentence import ROOT, Edge, NodeId, Sentence
+from robertnlp_allennlp.graphs.sentence import ROOT, Edge, NodeId, Sentence, Word
 from robertnlp_allennlp.graphs.spans import WordSpans
 
 _OUTSIDE = frozenset(("conj", "cc", "parataxis", "list", "orphan", "reparandum", "case", "mark"))
@@ -106,10 +106,9 @@ class Phrases:
         """Take in the bracket or quote at either side whose partner is inside."""
         words = self.sentence.words
         while last - first > 1:
-            forms = [word.form for word in words[first - 1 : last]]
-            if last < len(words) and _lacks(forms, words[last].form, side=1):
+            if last < len(words) and _lacks(words[first - 1 : last], words[last].form, side=1):
                 last += 1
-            elif first > 1 and _lacks(forms, words[first - 2].form, side=0):
+            elif first > 1 and _lacks(words[first - 1 : last], words[first - 2].form, side=0):
                 first -= 1
             else:
                 break
@@ -134,10 +133,11 @@ def _is_whole_clause(node: int, edges: Collection[Edge]) -> bool:
     return is_reached
 
 
-def _lacks(forms: list[str], mark: str, side: int) -> bool:
+def _lacks(words: list[Word], mark: str, side: int) -> bool:
     """Whether the words hold a pair of marks without `mark`, its opening (0) or closing (1) one."""
     for pair in _PAIRS:
         if pair[side] == mark:
+            forms = [word.form for word in words]
             own, partners = forms.count(mark), forms.count(pair[1 - side])
             if own % 2 if pair[0] == pair[1] else own < partners:
                 return True

@@ -14,10 +14,11 @@ Relation = Callable[[Graph, int, Value], list[Route]]  # the value is that of th
 def _edges(way: str, side: int, graph: Graph, node: int, label: Value) -> list[Route]:
     own = getattr(graph, way)[node]
     graph.spend(len(own))
+    accepts = label.accepts
     return [
         (other, (edge,))
         for other, edge in own
-        if label.accepts(edge.label) and (not side or (other - node) * side > 0)
+        if accepts(edge.label) and (not side or (other - node) * side > 0)
     ]
 
 

@@ -110,11 +110,15 @@ class AllOf(Term):
 
     def ways(self, graph: Graph, node: int, way: Way) -> list[Way]:
         found = [way]
+        graph.spend(len(self.parts))
         for part in self.parts:
-            before, found = found, []
-            for each in before:
-                found += part.ways(graph, node, each)
-                graph.spend(1, len(found))
+            if len(found) == 1:
+                found = part.ways(graph, node, found[0])
+            else:
+                before, found = found, []
+                for each in before:
+                    found += part.ways(graph, node, each)
+                    graph.spend(1, len(found))
             if not found:
                 break
         return found

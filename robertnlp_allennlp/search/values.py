@@ -3,8 +3,9 @@
 import math
 import time
 import unicodedata
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
+from operator import eq
 
 import regex
 
@@ -16,14 +17,14 @@ _SECONDS_AT_ONCE, _SECONDS_A_VALUE = 0.5, 0.001
 _REMEMBERED_VALUES = 1 << 14
 
 
-@dataclass(frozen=True, slots=True)
 class Plain:
     """A value that must be equal, or any value at all if `text` is `None`."""
 
-    text: str | None
-
-    def accepts(self, value: str) -> bool:
-        return value == self.text or self.text is None
+    def __init__(self, text: str | None) -> None:
+        self.text = text
+        self.accepts: Callable[[str], bool] = (
+            (lambda _: True) if text is None else partial(eq, text)
+        )
 
     def group(self, value: str, number: int) -> str:
         return value
