@@ -11,7 +11,7 @@ class WordSpans:
 
     def __init__(self, sentence: Sentence) -> None:
         self._sentence, self._text = sentence, sentence.text
-        self._is_own_text = True
+        self._is_own_text, self._has_contractions = True, False
         self._spans = self._locate()
         if len(self._spans) < len(sentence.words):  # `# text` disagrees with the words
             self._text, self._is_own_text = sentence.spelled_text(), False
@@ -22,8 +22,12 @@ class WordSpans:
 
         A word without the rest of its contraction, such as "le" of "du", is spelled out.
         """
+        start, end = self._spans[first - 1][0], self._spans[last - 1][1]
+        text = self._spelled(first, last) if self._has_contractions else self._text[start:end]
+        return (text, start, end) if self._is_own_text else (text, None, None)
+
+    def _spelled(self, first: int, last: int) -> str:
         spans, words = self._spans, self._sentence.words
-        start, end = spans[first - 1][0], spans[last - 1][1]
         opening: list[str] = []
         closing: list[str] = []
         while 1 < first <= last and spans[first - 1] == spans[first - 2]:
@@ -33,8 +37,7 @@ class WordSpans:
             closing.insert(0, words[last - 1].form)
             last -= 1
         middle = [self._text[spans[first - 1][0] : spans[last - 1][1]]] if first <= last else []
-        text = " ".join(opening + middle + closing)
-        return (text, start, end) if self._is_own_text else (text, None, None)
+        return " ".join(opening + middle + closing)
 
     def _locate(self) -> list[tuple[int, int]]:
         sentence, find = self._sentence, self._text.find
@@ -50,4 +53,5 @@ class WordSpans:
                     spans.append((start, start := start + len(form)))
             else:
                 spans += [(start, end)] * len(forms)
+                self._has_contractions = True
         return spans

@@ -127,7 +127,8 @@ class _Builder(Transformer):
         return [_name(name, "node") for name in names]
 
     def all_of(self, *parts: Term) -> Term:
-        return parts[0] if len(parts) == 1 else AllOf(parts)
+        term = AllOf(parts)
+        return term.parts[0] if len(term.parts) == 1 else term
 
     def any_of(self, *parts: Term) -> Term:
         return parts[0] if len(parts) == 1 else AnyOf(parts)
@@ -140,7 +141,7 @@ class _Builder(Transformer):
 
     def node(self, negation: Token | None, term: Term, name: Token | None) -> Term:
         term = Not(term) if negation else term
-        return AllOf([term, Named(_name(name, "node"))]) if name else term
+        return self.all_of(term, Named(_name(name, "node"))) if name else term
 
     def root(self) -> Term:
         return IsRoot()

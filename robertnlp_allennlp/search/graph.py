@@ -1,15 +1,20 @@
 """One sentence's graph, indexed for a search, with the work that the search may still do."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
+from operator import add
+from typing import Any
 
 from robertnlp_allennlp.graphs.sentence import ROOT, Edge, Sentence
 from robertnlp_allennlp.search.errors import Runaway
+from robertnlp_allennlp.search.values import ANYTHING, Value
 
 MOST_STEPS = 1_000_000
 MOST_WAYS = 50_000  # of matching the pattern, or a part of it
 _ADVICE = "describe its nodes more closely, or join them by edges"
 
-Neighbours = list[list[tuple[int, Edge]]]
+Route = tuple[int, tuple[Edge, ...]]  # a node, and the edges that lead to it
+Neighbours = dict[int, list[Route]]
 
 
 class Graph:
@@ -22,6 +27,10 @@ class Graph:
         self.words = sentence.nodes()
         self._edges = sentence.edges or sentence.tree_edges()
         self._steps_left = MOST_STEPS
+        self._neighbours: dict[tuple[bool, Value], Neighbours] = {}
+        self._index: Callable[[Any], int] = partial(add, -1)
+        if sentence.empty_nodes:
+            self._index = {word.id: index for index, word in enumerate(self.words)}.__getitem__
 
     def spend(self, steps: int, ways: int = 0) -> None:
         """Count work, and the partial matches that are held, against the limits."""
@@ -33,28 +42,19 @@ class Graph:
 
     @cached_property
     def root_edges(self) -> dict[int, Edge]:
-        return {self._index[edge.dependent]: edge for edge in self._edges if edge.head == ROOT}
+        return {self._index(edge.dependent): edge for edge in self._edges if edge.head == ROOT}
 
-    @cached_property
-    def dependents(self) -> Neighbours:
-        found: Neighbours = [[] for _ in self.words]
-        index = self._index
-        for edge in self._edges:
-            if edge.head != ROOT:
-                found[index[edge.head]].append((index[edge.dependent], edge))
+    def neighbours(self, down: bool, label: Value = ANYTHING) -> Neighbours:
+        """Each node's dependents, or else its heads, by the edges that have the label."""
+        if (found := self._neighbours.get((down, label))) is None:
+            found = self._neighbours[down, label] = {}
+            index, accepts = self._index, label.accepts
+            for edge in self._edges:
+                if accepts(edge.label) and edge.head != ROOT:
+                    head, dependent = index(edge.head), index(edge.dependent)
+                    start, end = (head, dependent) if down else (dependent, head)
+                    found.setdefault(start, []).append((end, (edge,)))
         return found
-
-    @cached_property
-    def heads(self) -> Neighbours:
-        found: Neighbours = [[] for _ in self.words]
-        for head, own in enumerate(self.dependents):
-            for dependent, edge in own:
-                found[dependent].append((head, edge))
-        return found
-
-    @cached_property
-    def _index(self) -> dict[object, int]:
-        return {word.id: index for index, word in enumerate(self.words)}
 
     def adjacent(self, node: int, direction: int) -> list[int]:
         """The nodes to the right (1) or to the left (-1) with no word between them and `node`."""

@@ -1,6 +1,7 @@
 """A compiled Semgrex pattern."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from operator import attrgetter
 from typing import Any
 
 from robertnlp_allennlp.errors import UserError, error_at
@@ -72,6 +73,8 @@ class Pattern:
         except Runaway as error:
             place = f"in the sentence {sentence.sent_id or repr(sentence.text[:30])}"
             raise error_at(sentence.origin, f"{place}, {error}") from None
+        if not ways:
+            return []
         phrases = Phrases(sentence)
         return [self._match(way, graph, phrases) for way in _distinct(ways)]
 
@@ -96,10 +99,11 @@ class Pattern:
 
 def _distinct(ways: list[Way]) -> list[Way]:
     """The likeliest of those ways that use the same nodes and give the same names, in order."""
-    if len(ways) < 2:
+    ways = sorted(ways, key=attrgetter("nodes"))
+    if len({way.nodes[0] for way in ways}) == len(ways):
         return ways
     best: dict[Hashable, Way] = {}
-    for way in sorted(ways, key=lambda way: way.nodes):
+    for way in ways:
         names = frozenset(
             (name, (value.head, value.dependent, value.label) if isinstance(value, Edge) else value)
             for name, value in way.names.items()

@@ -46,7 +46,7 @@ class Phrases:
 
     def __init__(self, sentence: Sentence) -> None:
         self.sentence = sentence
-        self._known: dict[tuple[int, tuple[int, ...]], Phrase] = {}
+        self._known: dict[tuple[int, ...], Phrase] = {}
 
     def around(self, node: NodeId, matched: Collection[NodeId], edges: Collection[Edge]) -> Phrase:
         """The phrase of `node` in a match that uses these nodes and edges."""
@@ -54,22 +54,24 @@ class Phrases:
             form = self.sentence.node(node).form
             return Phrase("" if form == "_" else form, range(0))
         outside = _OUTSIDE if _is_whole_clause(node, edges) else _OUTSIDE_PREDICATE
-        branches = tuple(
-            child
-            for child, relation in self._children[node]
-            if relation not in outside
-            and not (relation == "acl" and not self._below([child]).isdisjoint(matched))
-        )
-        if (node, branches) not in self._known:
-            self._known[node, branches] = self._phrase(*self._stretch(node, self._below(branches)))
-        return self._known[node, branches]
+        branches = []
+        for child, label in self._children.get(node, ()):
+            if (relation := base_relation(label)) not in outside and (
+                relation != "acl" or self._below([child]).isdisjoint(matched)
+            ):
+                branches.append(child)
+        if not branches:
+            return self._phrase(node, node)
+        if (key := (node, *branches)) not in self._known:
+            self._known[key] = self._phrase(*self._stretch(node, self._below(branches)))
+        return self._known[key]
 
     @cached_property
     def _children(self) -> dict[NodeId, list[tuple[int, str]]]:
         children = defaultdict(list)
         for word in self.sentence.words:
             if word.head is not None:
-                children[word.head].append((word.id, base_relation(word.deprel or "dep")))
+                children[word.head].append((word.id, word.deprel or "dep"))
         return children or _spanning_tree(self.sentence.edges)  # type: ignore[return-value]
 
     @cached_property
@@ -158,5 +160,5 @@ def _spanning_tree(edges: list[Edge]) -> dict[NodeId, list[tuple[int, str]]]:
                 seen.add(edge.dependent)
                 queue.append(edge.dependent)
                 if isinstance(edge.dependent, int):
-                    children[head].append((edge.dependent, base_relation(edge.label)))
+                    children[head].append((edge.dependent, edge.label))
     return children

@@ -1,29 +1,30 @@
 """Semgrex's relations, each as the nodes that it reaches from one node."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from robertnlp_allennlp.graphs.sentence import Edge
-from robertnlp_allennlp.search.graph import Graph
-from robertnlp_allennlp.search.values import Value
+from robertnlp_allennlp.search.graph import Graph, Route
+from robertnlp_allennlp.search.values import ANYTHING, Value
 
-Route = tuple[int, tuple[Edge, ...]]  # a node, and the edges that lead to it
-Relation = Callable[[Graph, int, Value], list[Route]]  # the value is that of the last edge's label
+Relation = Callable[[Graph, int, Value], Sequence[Route]]  # the value is the last edge's label
 
 
-def _edges(way: str, side: int, graph: Graph, node: int, label: Value) -> list[Route]:
-    own = getattr(graph, way)[node]
-    graph.spend(len(own))
-    accepts = label.accepts
-    return [
-        (other, (edge,))
-        for other, edge in own
-        if accepts(edge.label) and (not side or (other - node) * side > 0)
-    ]
+def _edges(down: bool, graph: Graph, node: int, label: Value) -> Sequence[Route]:
+    return graph.neighbours(down, label).get(node, ())
+
+
+def _edges_to(down: bool, side: int, graph: Graph, node: int, label: Value) -> list[Route]:
+    return _on_side(side, graph, node, _edges(down, graph, node, label))
+
+
+def _on_side(side: int, graph: Graph, node: int, routes: Sequence[Route]) -> list[Route]:
+    graph.spend(len(routes))
+    return [route for route in routes if (route[0] - node) * side > 0]
 
 
 def _connected(graph: Graph, node: int, label: Value) -> list[Route]:
-    return _edges("dependents", 0, graph, node, label) + _edges("heads", 0, graph, node, label)
+    return [*_edges(True, graph, node, label), *_edges(False, graph, node, label)]
 
 
 def chain(
@@ -33,7 +34,7 @@ def chain(
 
     Once walks are long enough, no node is left twice, so cycles end.
     """
-    neighbours = graph.dependents if symbol == ">>" else graph.heads
+    neighbours = graph.neighbours(down=symbol == ">>")
     routes: list[Route] = []
     level: dict[int, tuple[Edge, ...]] = {node: ()}
     left: set[int] = set()
@@ -43,8 +44,9 @@ def chain(
             left.update(level)
         following: dict[int, tuple[Edge, ...]] = {}
         for start, walk in level.items():
-            graph.spend(len(neighbours[start]) * (1 + length // 50))  # long walks cost memory
-            for end, edge in neighbours[start]:
+            own = neighbours.get(start, ())
+            graph.spend(len(own) * (1 + length // 50))  # long walks cost memory
+            for end, (edge,) in own:
                 if end not in left and end not in following:
                     following[end] = (*walk, edge)
                 if length >= least and end != node and label.accepts(edge.label):
@@ -63,14 +65,16 @@ def _beyond(side: int, graph: Graph, node: int, _: Value) -> list[Route]:
     ]
 
 
-def _all_siblings(graph: Graph, node: int) -> Iterator[Route]:
-    for head, edge in graph.heads[node]:
-        graph.spend(len(graph.dependents[head]))
-        yield from ((other, (edge, own)) for other, own in graph.dependents[head])
+def _all_siblings(graph: Graph, node: int) -> list[Route]:
+    routes: list[Route] = []
+    for head, up in _edges(False, graph, node, ANYTHING):
+        graph.spend(len(children := _edges(True, graph, head, ANYTHING)))
+        routes += [(other, up + down) for other, down in children]
+    return routes
 
 
 def _siblings(side: int, graph: Graph, node: int, _: Value) -> list[Route]:
-    return [route for route in _all_siblings(graph, node) if (route[0] - node) * side > 0]
+    return _on_side(side, graph, node, _all_siblings(graph, node))
 
 
 def _next_siblings(side: int, graph: Graph, node: int, _: Value) -> list[Route]:
@@ -79,12 +83,12 @@ def _next_siblings(side: int, graph: Graph, node: int, _: Value) -> list[Route]:
 
 
 BY_ONE_EDGE: dict[str, Relation] = {
-    ">": partial(_edges, "dependents", 0),
-    ">++": partial(_edges, "dependents", 1),
-    ">--": partial(_edges, "dependents", -1),
-    "<": partial(_edges, "heads", 0),
-    "<++": partial(_edges, "heads", 1),
-    "<--": partial(_edges, "heads", -1),
+    ">": partial(_edges, True),
+    ">++": partial(_edges_to, True, 1),
+    ">--": partial(_edges_to, True, -1),
+    "<": partial(_edges, False),
+    "<++": partial(_edges_to, False, 1),
+    "<--": partial(_edges_to, False, -1),
     "<>": _connected,
 }
 CHAINS: dict[str, Relation] = {symbol: partial(chain, symbol, 1, None) for symbol in (">>", "<<")}

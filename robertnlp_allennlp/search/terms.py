@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from robertnlp_allennlp.graphs.sentence import Edge
 from robertnlp_allennlp.search.attributes import Reader
 from robertnlp_allennlp.search.graph import Graph
-from robertnlp_allennlp.search.relations import Relation
+from robertnlp_allennlp.search.relations import BY_ONE_EDGE, Relation
 from robertnlp_allennlp.search.values import Value
 
 
@@ -19,7 +19,8 @@ class Name(NamedTuple):
     column: int
 
 
-class Way(NamedTuple):
+@dataclass(slots=True)
+class Way:
     """A partial match: what each name stands for, and the nodes and edges used so far."""
 
     names: dict[str, Any]
@@ -125,7 +126,7 @@ class AllOf(Term):
 
     def candidates(self, graph: Graph, nodes: Sequence[int]) -> Sequence[int]:
         for part in self.parts:
-            nodes = part.candidates(graph, nodes)
+            nodes = nodes and part.candidates(graph, nodes)
         return nodes
 
 
@@ -170,6 +171,11 @@ class Step(_Around):
     def __init__(self, relation: Relation, label: Value, name: Name | None, inner: Term) -> None:
         super().__init__(inner)
         self.relation, self.label, self.name = relation, label, name
+
+    def candidates(self, graph: Graph, nodes: Sequence[int]) -> Sequence[int]:
+        if self.relation not in (BY_ONE_EDGE[">"], BY_ONE_EDGE["<"]):
+            return nodes
+        return [node for node in nodes if self.relation(graph, node, self.label)]
 
     def ways(self, graph: Graph, node: int, way: Way) -> list[Way]:
         found: list[Way] = []
