@@ -6,10 +6,10 @@ import os
 import shutil
 from pathlib import Path
 
+from robertnlp_allennlp.corpus.parsed import read_parsed
 from robertnlp_allennlp.corpus.treebanks import resolve
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.files.writing import open_output, replacing
-from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.labels.relexicalizer import Relexicalizer
 from robertnlp_allennlp.labels.scheme import LabelScheme
 from robertnlp_allennlp.model.ensembles import find_members, is_ensemble
@@ -46,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
     }
     if options.treebank:
         paths = [path for source in options.treebank for path in resolve(source, need_deps=True)]
-        sentences = [sentence for path in paths for sentence in read_conllu(path)]
+        sentences = [sentence for path in paths for sentence in read_parsed(path)]
         lemmas = first.style(0).relexicalizer.lemmas
         relexicalizer = Relexicalizer.fit(sentences, LabelScheme.learn(sentences), lemmas=lemmas)
         transducer = output.with_suffix(".transducer")

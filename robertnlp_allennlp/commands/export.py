@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from robertnlp_allennlp.corpus.formats import format_of
+from robertnlp_allennlp.corpus.parsed import read_parsed
+from robertnlp_allennlp.corpus.writers import is_own_output
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.files.reading import read_lines
-from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.model.ensembles import is_ensemble
 from robertnlp_allennlp.model.locating import locate
 from robertnlp_allennlp.model.stored import new_model
@@ -21,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--vocabulary",
         nargs="+",
         metavar="FILE",
-        help="trim the wordpieces to the languages of these text or CoNLL-U files",
+        help="trim the wordpieces to the languages of these text or parsed files",
     )
     parser.add_argument(
         "--vocabulary-size",
@@ -47,8 +48,8 @@ def run(options: argparse.Namespace) -> int:
 
 def _words(path: str) -> Iterator[str]:
     """The parser reads words, and the segmenter reads what stands between spaces."""
-    if format_of(path) == "conllu":
-        for sentence in read_conllu(path, "words"):
+    if format_of(path) == "conllu" or (format_of(path) == "jsonl" and is_own_output(path)):
+        for sentence in read_parsed(path, "words"):
             yield from sentence.forms() + sentence.text.split()
     else:
         for _, line in read_lines(path):
