@@ -119,11 +119,16 @@ Parsed = Sentence | Document | Iterable["Parsed"]
 
 
 def sentences_of(parsed: Parsed) -> Iterator[Sentence]:
-    """The sentences in whatever a parser returns: one, a document, or an iterable of either."""
+    """The sentences in whatever a parser returns: one, a document, or an iterable of either.
+
+    A spaCy `Doc` that our component has parsed counts as a document.
+    """
     if isinstance(parsed, Sentence):
         yield parsed
     elif isinstance(parsed, Document) and (parsed.text is None or parsed.sentences != ()):
         yield from parsed.sentences
+    elif (of_spacy := getattr(getattr(parsed, "_", None), "enhanced_sentences", None)) is not None:
+        yield from of_spacy
     elif isinstance(parsed, Iterable) and not isinstance(parsed, str | bytes):
         for part in parsed:
             yield from sentences_of(part)

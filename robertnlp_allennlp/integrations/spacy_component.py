@@ -13,6 +13,8 @@ from robertnlp_allennlp.errors import Origin, UserError
 from robertnlp_allennlp.graphs.document import Document
 from robertnlp_allennlp.graphs.sentence import NO_SPACE_AFTER, Sentence, Word
 from robertnlp_allennlp.integrations import spacy_graphs
+from robertnlp_allennlp.integrations.spacy_annotation import fill_annotation
+from robertnlp_allennlp.integrations.spacy_matches import enhanced_matches
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
@@ -24,11 +26,11 @@ ErrorHandler = Callable[[str, Any, list["Doc"], Exception], Any]
 
 
 class EnhancedGraphs:
-    """Parses Docs. It changes none of their tokens, sentence boundaries or other annotation."""
+    """Parses Docs. With `annotate`, it also fills in what they lack of spaCy's own annotation."""
 
-    def __init__(self, nlp: Any, name: str, parser: "Parser") -> None:
+    def __init__(self, nlp: Any, name: str, parser: "Parser", *, annotate: bool = True) -> None:
         self.name = name
-        self._nlp, self._parser = nlp, parser
+        self._nlp, self._parser, self._fills_annotation = nlp, parser, annotate
         self._error_handler: ErrorHandler | None = None
 
     def set_error_handler(self, error_handler: ErrorHandler) -> None:
@@ -70,16 +72,26 @@ class EnhancedGraphs:
         """Store each Doc's graphs, and return its problems."""
         from robertnlp_allennlp.graphs.metadata import with_metadata
 
-        spacy_graphs.set_extensions()  # anew in a process that got this component as a pickle
+        _set_extensions()  # anew in a process that got this component as a pickle
         documents = (
             Document(sentences=_sentences(doc, starts), origin=Origin(repr(doc.text[:30])))
             for doc, starts in zip(docs, _sentence_starts(docs, self._parser), strict=True)
         )
         problems = []
         for doc, result in zip(docs, self._parser.stream(documents), strict=True):
-            spacy_graphs.store(doc, list(with_metadata(result.sentences)), result.problems)
+            sentences = list(with_metadata(result.sentences))
+            spacy_graphs.store(doc, sentences, result.problems)
+            if self._fills_annotation:
+                fill_annotation(doc, sentences)
             problems.append(result.problems)
         return problems
+
+
+def _set_extensions() -> None:
+    from spacy.tokens import Doc
+
+    spacy_graphs.set_extensions()
+    Doc.set_extension("enhanced_matches", method=enhanced_matches, force=True)
 
 
 def _sentence_starts(docs: Sequence["Doc"], parser: "Parser") -> list[list[int]]:
@@ -126,26 +138,27 @@ def _make_component(
     style: str | None,
     language: str | None,
     settings: dict[str, Any] | None,
+    annotate: bool,
 ) -> EnhancedGraphs:
     from robertnlp_allennlp.parsing.parser import Parser
 
     parser = Parser.load(
         model, device=device, threads=threads, style=style, language=language, settings=settings
     )
-    return EnhancedGraphs(nlp, name, parser)
+    return EnhancedGraphs(nlp, name, parser, annotate=annotate)
 
 
 @cache
 def _register() -> Callable[..., Any]:
     from spacy.language import Language
 
-    spacy_graphs.set_extensions()
+    _set_extensions()
+    loading = dict.fromkeys(("model", "device", "threads", "style", "language", "settings"))
+    own = ("pos", "tag", "lemma", "morph", "head", "dep", "is_sent_start", "_.enhanced_heads")
     return Language.factory(
         "robertnlp",
-        default_config=dict.fromkeys(
-            ("model", "device", "threads", "style", "language", "settings")
-        ),
-        assigns=["doc._.enhanced_edges", "token._.enhanced_heads"],
+        default_config={**loading, "annotate": True},
+        assigns=["doc._.enhanced_edges", "doc.sents", *(f"token.{name}" for name in own)],
         func=_make_component,
     )
 

@@ -51,7 +51,6 @@ def test_edges_are_the_parsers_on_the_docs_own_tokens_and_sentences(nlp, parser,
     ]
     starts = [number in (0, 6, 7, 9) for number in range(len(words))]
     doc = Doc(nlp.vocab, words, sent_starts=starts)
-    before = doc.to_json()
     expected = []
     for indices in ([1, 2, 3, 4], [6], [9, 10]):
         own = [-1, *indices]
@@ -63,7 +62,7 @@ def test_edges_are_the_parsers_on_the_docs_own_tokens_and_sentences(nlp, parser,
     for token in doc:
         assert set(plain(token._.enhanced_heads)) == {e for e in expected if e[1] == token.i}
         assert set(plain(token._.enhanced_dependents)) == {e for e in expected if e[0] == token.i}
-    assert doc.to_json() == before
+    assert [token.is_sent_start for token in doc] == starts
     validate("".join(sentence.to_conllu() for sentence in doc._.enhanced_sentences))
 
 
@@ -72,7 +71,8 @@ def test_a_doc_without_boundaries_is_split_by_the_model(nlp, parser):
     doc = nlp(text)
     sentences = doc._.enhanced_sentences
     assert [sentence.text for sentence in sentences] == [s.text for s in parser.segment([text])]
-    assert len(sentences) > 1 and not doc.has_annotation("SENT_START")
+    assert len(sentences) > 1
+    assert [each.text.strip() for each in doc.sents] == [each.text for each in sentences]
     assert [text[word.start : word.end] for sentence in sentences for word in sentence.words] == [
         token.text for token in doc if not token.is_space
     ]
