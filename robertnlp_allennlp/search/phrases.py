@@ -150,7 +150,8 @@ def _spanning_tree(edges: list[Edge]) -> dict[NodeId, list[tuple[int, str]]]:
     """For a sentence with no basic tree, each word's edge on a shortest way from the root."""
     outgoing = defaultdict(list)
     for edge in edges:
-        outgoing[edge.head].append(edge)
+        if edge.label != "ref":  # a relative pronoun is no part of its noun's own words
+            outgoing[edge.head].append(edge)
     children: dict[NodeId, list[tuple[int, str]]] = defaultdict(list)
     queue: list[NodeId] = [ROOT]
     seen = set(queue)
