@@ -9,11 +9,15 @@ from typing import IO
 from robertnlp_allennlp.commands.input_options import add_input_options, read_options
 from robertnlp_allennlp.commands.model_options import add_model_options, load_parser
 from robertnlp_allennlp.corpus.folders import find_inputs
+from robertnlp_allennlp.corpus.formats import output_format
 from robertnlp_allennlp.corpus.sources import GraphSource
-from robertnlp_allennlp.corpus.spreadsheets import write_table
-from robertnlp_allennlp.files.paths import STANDARD_STREAM
+from robertnlp_allennlp.corpus.spreadsheets import TABLE_FORMATS, write_table
+from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.files.paths import STANDARD_STREAM, uncompressed_name
 from robertnlp_allennlp.files.writing import open_output
 from robertnlp_allennlp.graphs.columns import Table
+
+_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".conllu")
 
 
 def add_extraction_options(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
@@ -38,6 +42,17 @@ def add_extraction_options(parser: argparse.ArgumentParser, formats: Sequence[st
         help="for programs: no apostrophe before a cell that a spreadsheet would misread",
     )
     add_model_options(parser)
+
+
+def chosen_format(options: argparse.Namespace, formats: Sequence[str]) -> str:
+    """A table is not written under a name that promises another format, unless that is asked."""
+    format: str = options.output_format or output_format(options.output, formats)
+    if format in TABLE_FORMATS and options.output and not options.output_format:
+        suffix = uncompressed_name(options.output).suffix.lower()
+        if suffix in _OTHER_FORMATS:
+            cause = f"can't write {suffix}; end the name in .csv, which any spreadsheet opens"
+            raise UserError(f"{options.output}: {cause}")
+    return format
 
 
 @contextmanager

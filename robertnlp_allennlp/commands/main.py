@@ -41,7 +41,8 @@ def _run(arguments: list[str]) -> int | None:
     parser.add_argument("--version", action="version", version=f"robertnlp {__version__}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in SUBCOMMANDS.items():
-        subparser = subparsers.add_parser(name, help=summary, description=summary.capitalize())
+        description = summary[0].upper() + summary[1:]
+        subparser = subparsers.add_parser(name, help=summary, description=description)
         if arguments[:1] == [name]:  # only the chosen subcommand pays for its imports
             module = import_module(f"{__package__}.{name}")
             module.configure(subparser)

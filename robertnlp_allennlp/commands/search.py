@@ -1,15 +1,22 @@
 """`robertnlp search`: the matches of a Semgrex pattern."""
 
 import argparse
+import logging
 
-from robertnlp_allennlp.commands.extraction import add_extraction_options, extract_table, extracting
-from robertnlp_allennlp.corpus.formats import output_format
+from robertnlp_allennlp.commands.extraction import (
+    add_extraction_options,
+    chosen_format,
+    extract_table,
+    extracting,
+)
 from robertnlp_allennlp.corpus.spreadsheets import TABLE_FORMATS
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.graphs.json_format import json_line
 from robertnlp_allennlp.search import Pattern
 from robertnlp_allennlp.search.columns import match_table
 from robertnlp_allennlp.search.excerpts import matching_conllu
+
+logger = logging.getLogger(__name__)
 
 _FORMATS = ("tsv", "csv", "jsonl", "conllu")
 
@@ -25,7 +32,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     pattern = Pattern(options.pattern)
-    format = options.output_format or output_format(options.output, _FORMATS)
+    for hint in pattern.hints:
+        logger.warning("%s", hint)
+    format = chosen_format(options, _FORMATS)
     if format in TABLE_FORMATS:
         return extract_table(options, match_table(pattern), format)
     if options.columns:

@@ -2,8 +2,11 @@
 
 import argparse
 
-from robertnlp_allennlp.commands.extraction import add_extraction_options, extract_table
-from robertnlp_allennlp.corpus.formats import output_format
+from robertnlp_allennlp.commands.extraction import (
+    add_extraction_options,
+    chosen_format,
+    extract_table,
+)
 from robertnlp_allennlp.corpus.spreadsheets import TABLE_FORMATS
 from robertnlp_allennlp.graphs.columns import EDGES, WORDS
 
@@ -16,5 +19,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    format = options.output_format or output_format(options.output, [*TABLE_FORMATS])
+    format = chosen_format(options, [*TABLE_FORMATS])
     return extract_table(options, _TABLES[options.rows], format)

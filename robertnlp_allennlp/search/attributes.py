@@ -32,6 +32,9 @@ def attribute_reader(name: str, value: Value, column: int) -> Reader:
     """What reads an attribute that is compared with `value`. Capitals start a feature's name."""
     if name in ("tag", "pos") and isinstance(value, Plain) and value.text in UPOS_TAGS:
         return lambda word: word.xpos if word.xpos == value.text else word.upos
+    tag = (value.text or "") if isinstance(value, Plain) else ""
+    if _FIELDS.get(name) == "upos" and tag not in UPOS_TAGS and tag.upper() in UPOS_TAGS:
+        raise PatternError(column, f"write the tag {tag!r} as {tag.upper()!r}")
     if name in _READERS:
         return _READERS[name]
     if name.lower() in _READERS:

@@ -10,6 +10,7 @@ from robertnlp_allennlp.graphs.sentence import Edge, Sentence
 from robertnlp_allennlp.search.errors import PatternError, Runaway
 from robertnlp_allennlp.search.grammar import parse_pattern
 from robertnlp_allennlp.search.graph import Graph
+from robertnlp_allennlp.search.hints import label_hints
 from robertnlp_allennlp.search.match import Match, lowest_probability
 from robertnlp_allennlp.search.phrases import Phrases
 from robertnlp_allennlp.search.terms import Name, Not, Term, Way
@@ -27,6 +28,7 @@ class Pattern:
     Attributes:
         text: The pattern as it was written.
         names: What each name stands for, in their order: `node`, `relation`, `edge` or `variable`.
+        hints: Advice on labels that may find less than was meant, such as `obl` without a marker.
     """
 
     def __init__(self, text: str) -> None:
@@ -42,6 +44,7 @@ class Pattern:
         for name in self._unique or ():
             if name.text not in self.names:
                 raise PatternError(name.column, f"nothing in the pattern is named {name.text!r}")
+        self.hints = [*dict.fromkeys(label_hints(self._term))]
 
     def __repr__(self) -> str:
         return f"Pattern({self.text!r})"

@@ -145,6 +145,18 @@ def test_a_refused_search_says_why_and_writes_nothing(run, dev, tmp_path, argume
     assert message in messages and not list(tmp_path.iterdir())
 
 
+def test_a_label_that_would_miss_is_pointed_out(run, dev):
+    _, messages = run("search", "{} >obl {} | >nsubj ({} !>dobj {})", dev)
+    assert "write /obl.*/" in messages and "calls it `obj`" in messages
+    assert run("search", "{} >/obl/ {} | >obl:at {}", dev)[1] == ""
+
+
+def test_a_table_is_not_written_under_the_name_of_another_format(run, dev, tmp_path):
+    for command in (["table", "words"], ["search", "{}"]):
+        _, messages = run(*command, dev, "-o", tmp_path / "out.xlsx", status=1)
+        assert "end the name in .csv" in messages and not list(tmp_path.iterdir())
+
+
 def test_memory_does_not_grow_with_the_input(run, dev, tmp_path):
     def peak(copies):
         (path := tmp_path / "copies.conllu").write_text(dev.read_text() * copies)

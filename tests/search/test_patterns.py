@@ -103,6 +103,7 @@ def test_text_that_is_not_parsed_is_refused():
         ("{} >obj|iobj {}", 8, "/a|b/"),
         ("{ner:PERSON}", 2, "no attribute 'ner'"),
         ("{UPOS:VERB}", 2, "as 'upos'"),
+        ("{upos:verb}", 2, "as 'VERB'"),
         ("{word:/ab}", 7, "no closing `/`"),
         ("{word:/a(/}", 10, "regular expression is broken"),
         ("{word:/(a{999}){999}/}", 7, "multiply"),
