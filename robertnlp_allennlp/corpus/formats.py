@@ -41,7 +41,7 @@ def output_format(path: StrPath | None, choices: Sequence[str] = OUTPUT_FORMATS)
     """The choice that an output's name asks for, or else the first one."""
     named = format_of(path) if path else None
     named = "jsonl" if named == "json" else named
-    return named if named in choices else choices[0]
+    return named if named and named in choices else choices[0]
 
 
 def detect_format(path: StrPath, start: str, fields: RecordFields) -> str:

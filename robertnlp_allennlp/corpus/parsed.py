@@ -11,7 +11,7 @@ from robertnlp_allennlp.files.paths import StrPath, display_name
 from robertnlp_allennlp.files.reading import read_chunks, split_lines
 from robertnlp_allennlp.graphs.conllu_format import Layer, parse_lines
 from robertnlp_allennlp.graphs.document import opened_document
-from robertnlp_allennlp.graphs.sentence import DocumentId, Sentence
+from robertnlp_allennlp.graphs.sentence import DocumentId, Sentence, Token
 
 _starts_as_json = re.compile(r"[\s\ufeff]*[{\[]").match
 _OFFSETS = re.compile(
@@ -64,7 +64,8 @@ def conllu_sentences(chunks: Iterable[str], name: str, layer: Layer) -> Iterator
 
 def _add_offsets(sentence: Sentence) -> None:
     """UDPipe and our server write `TokenRange`, and Stanza `start_char` and `end_char`."""
-    for token in (*sentence.multiword_tokens, *sentence.words):
+    tokens: list[Token] = [*sentence.multiword_tokens, *sentence.words]
+    for token in tokens:
         if found := _OFFSETS.search(token.misc or ""):
             token.start, token.end = map(int, found.groups())
     for token in sentence.multiword_tokens:

@@ -19,7 +19,7 @@ def fill_annotation(doc: "Doc", sentences: Sequence[Sentence]) -> None:
     Each word of the sentences must start where a token does.
     """
     indices = {token.idx: token.i for token in doc}
-    places = [[indices[word.start] for word in sentence.words] for sentence in sentences]
+    places = [[indices[word.start or 0] for word in sentence.words] for sentence in sentences]
     if not doc.has_annotation("SENT_START"):
         starts = {0, *(own[0] for own in places[1:])}
         _write(doc, {"SENT_START": [1 if token.i in starts else -1 for token in doc]})
@@ -49,7 +49,7 @@ def _fill_token(token: "Token", word: Word) -> None:
     if not token.lemma and word.lemma:
         token.lemma_ = word.lemma
     if not token.has_morph():
-        token.set_morph(word.feats or "")
+        token.set_morph(word.feats or "")  # type: ignore[attr-defined]
 
 
 def _fill_space(token: "Token") -> None:
@@ -83,4 +83,4 @@ def _write_tree(doc: "Doc", attachments: dict[int, tuple[int, str]]) -> None:
 def _write(doc: "Doc", columns: dict[str, list[int]]) -> None:
     """Whole columns at once, since setting one token's head or boundary walks the whole Doc."""
     unsigned = [[value % 2**64 for value in column] for column in columns.values()]
-    doc.from_array(list(columns), np.array(unsigned, dtype=np.uint64).T)
+    doc.from_array(list(columns), np.array(unsigned, dtype=np.uint64).T)  # type: ignore[arg-type]
