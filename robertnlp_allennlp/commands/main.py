@@ -13,6 +13,8 @@ from robertnlp_allennlp.guard import run_guarded
 SUBCOMMANDS = {
     "parse": "parse text into graphs",
     "enhance": "add enhanced graphs to basic trees",
+    "search": "find a Semgrex pattern in text or in parsed files",
+    "table": "write words or edges as CSV",
     "score": "score a system's file against a gold file",
     "draw": "draw graphs as SVG or HTML",
     "serve": "serve models over HTTP",
@@ -39,10 +41,20 @@ def _run(arguments: list[str]) -> int | None:
     parser.add_argument("--version", action="version", version=f"robertnlp {__version__}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in SUBCOMMANDS.items():
-        subparser = subparsers.add_parser(name, help=summary, description=summary.capitalize())
+        description = summary[0].upper() + summary[1:]
+        subparser = subparsers.add_parser(name, help=summary, description=description)
         if arguments[:1] == [name]:  # only the chosen subcommand pays for its imports
             module = import_module(f"{__package__}.{name}")
             module.configure(subparser)
             subparser.set_defaults(run=module.run)
-    options = parser.parse_args(arguments)
+    options, rest = parser.parse_known_args(arguments)
+    # In `search PATTERN -o OUT FILE`, argparse has closed the list of files before it comes to one.
+    if (
+        rest
+        and "files" in options
+        and not any(each.startswith("-") and each != "-" for each in rest)
+    ):
+        options.files = [*options.files, *rest]
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
     return options.run(options)

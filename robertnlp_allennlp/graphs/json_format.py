@@ -1,9 +1,19 @@
 """A sentence as JSON. A word's id is a number, and an empty node's is a string such as `"5.1"`."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
-from robertnlp_allennlp.graphs.sentence import MultiwordToken, NodeId, Sentence, Word
+from robertnlp_allennlp.graphs.document import encodable
+from robertnlp_allennlp.graphs.probabilities import rounded
+from robertnlp_allennlp.graphs.sentence import Edge, MultiwordToken, NodeId, Sentence, Word
+
+_KEYS = frozenset(("sent_id", "words", "edges"))
+
+
+def is_sentence_record(record: Any) -> bool:
+    """Whether a JSON value has the keys of a parsed sentence."""
+    return isinstance(record, Mapping) and record.keys() >= _KEYS
 
 
 def sentence_to_json(sentence: Sentence) -> dict[str, Any]:
@@ -18,26 +28,25 @@ def sentence_to_json(sentence: Sentence) -> dict[str, Any]:
         "words": [_word(word) for word in sentence.words],
         "multiword_tokens": [_fields(token) for token in sentence.multiword_tokens],
         "empty_nodes": [_word(node) for node in sentence.empty_nodes],
-        "edges": [
-            {
-                "head": _id(edge.head),
-                "dependent": _id(edge.dependent),
-                "label": edge.label,
-                "probability": edge.probability and round(edge.probability, 4),
-            }
-            for edge in sentence.edges
-        ],
+        "edges": [edge_to_json(edge) for edge in sentence.edges],
         "comments": sentence.comments,
     }
 
 
+def edge_to_json(edge: Edge) -> dict[str, Any]:
+    return {
+        "head": id_to_json(edge.head),
+        "dependent": id_to_json(edge.dependent),
+        "label": edge.label,
+        "probability": rounded(edge.probability),
+    }
+
+
 def json_line(record: Any) -> str:
-    """One line of JSON. A lone surrogate in a user's own fields can only stay an escape."""
-    line = json.dumps(record, ensure_ascii=False) + "\n"
-    return line.encode("utf-8", "backslashreplace").decode("utf-8")
+    return encodable(json.dumps(record, ensure_ascii=False)) + "\n"
 
 
-def _id(node: NodeId) -> int | str:
+def id_to_json(node: NodeId) -> int | str:
     return node if isinstance(node, int) else str(node)
 
 
@@ -46,4 +55,4 @@ def _fields(record: Word | MultiwordToken) -> dict[str, Any]:
 
 
 def _word(word: Word) -> dict[str, Any]:
-    return _fields(word) | {"id": _id(word.id)}
+    return _fields(word) | {"id": id_to_json(word.id)}
