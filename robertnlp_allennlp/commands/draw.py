@@ -8,6 +8,7 @@ from pathlib import Path
 from robertnlp_allennlp.drawing.comparison import compare
 from robertnlp_allennlp.drawing.diagram import Diagram, diagram_of
 from robertnlp_allennlp.drawing.page import draw_page
+from robertnlp_allennlp.drawing.selection import with_ids
 from robertnlp_allennlp.drawing.svg import diagrams_to_svg
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.files.paths import STANDARD_STREAM, display_name, uncompressed_name
@@ -36,31 +37,44 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    _check(options)
+    output_format = options.format or _format_of(options.output)
+    diagrams, if_none = _chosen(_diagrams(options), options), _why_none(options)
+    with open_output(options.output, inputs=filter(None, (options.file, options.gold))) as output:
+        if output_format == "svg":
+            output.write(diagrams_to_svg(diagrams, if_none=if_none))
+        else:
+            title = Path(display_name(options.file)).name
+            marks = ["wrong", "missing"] * bool(options.gold)
+            output.writelines(draw_page(diagrams, title=title, marks=marks, if_none=if_none))
+
+
+def _check(options: argparse.Namespace) -> None:
     if options.only_errors and not options.gold:
         raise UserError("--only-errors needs --gold")
     if options.gold == options.file == STANDARD_STREAM:
         raise UserError("FILE and --gold can't both be standard input")
     if options.first is not None and options.first < 1:
         raise UserError("--first must be at least 1")
-    output_format = options.format or _format_of(options.output)
-    name, sentences = display_name(options.file), read_conllu(options.file)
-    diagrams = (
-        compare(read_conllu(options.gold), sentences)
-        if options.gold
-        else map(diagram_of, sentences)
-    )
+
+
+def _diagrams(options: argparse.Namespace) -> Iterable[Diagram]:
+    sentences = read_conllu(options.file)
+    if options.gold:
+        return compare(read_conllu(options.gold), sentences)
+    return map(diagram_of, sentences)
+
+
+def _chosen(diagrams: Iterable[Diagram], options: argparse.Namespace) -> Iterator[Diagram]:
     if options.id:
-        diagrams = _with_ids(diagrams, options.id, name)
+        diagrams = with_ids(diagrams, options.id, display_name(options.file))
     if options.only_errors:
         diagrams = (diagram for diagram in diagrams if diagram.has_errors)
-    diagrams = islice(diagrams, options.first)
-    with open_output(options.output, inputs=filter(None, (options.file, options.gold))) as output:
-        if output_format == "svg":
-            output.write(diagrams_to_svg(diagrams))
-        else:
-            output.writelines(
-                draw_page(diagrams, title=Path(name).name, compared=bool(options.gold))
-            )
+    yield from islice(diagrams, options.first)
+
+
+def _why_none(options: argparse.Namespace) -> str:
+    return "No sentence has an error." if options.only_errors else "There are no sentences."
 
 
 def _format_of(output: str | None) -> str:
@@ -68,13 +82,3 @@ def _format_of(output: str | None) -> str:
     if suffix and suffix not in _FORMATS:
         raise UserError(f"{output}: can't write {suffix}; name a .svg or a .html, or give --format")
     return _FORMATS.get(suffix, "svg")
-
-
-def _with_ids(diagrams: Iterable[Diagram], ids: list[str], name: str) -> Iterator[Diagram]:
-    unseen = set(ids)
-    for diagram in diagrams:
-        if (sent_id := diagram.sentence.sent_id or "") in ids:
-            unseen.discard(sent_id)
-            yield diagram
-    if unseen:
-        raise UserError(f"{name}: no sentence has the id {min(unseen)!r}")

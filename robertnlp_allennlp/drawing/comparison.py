@@ -1,7 +1,8 @@
 """A system's sentences, with the edges that ELAS counts against them."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from itertools import accumulate, pairwise
 
 from robertnlp_allennlp.drawing.diagram import Arc, Diagram, arcs_of
 from robertnlp_allennlp.errors import error_at
@@ -49,5 +50,18 @@ def _compare_alignment(alignment: Alignment) -> Iterator[Diagram]:
             notes[index].append(f"missing: {label} from {forms[head]} to {forms[dependent]}")
         else:
             arcs[index].append(Arc(Edge(own_head, own_dependent, label), "missing", above=False))
-    for sentence, own_arcs, own_notes in zip(alignment.system, arcs, notes, strict=True):
-        yield Diagram(replace(sentence, empty_nodes=[]), own_arcs, own_notes)
+    for parts in zip(alignment.system, arcs, notes, _gold_ids(alignment), strict=True):
+        yield Diagram(*parts)
+
+
+def _gold_ids(alignment: Alignment) -> Iterator[list[str]]:
+    """For each system sentence, the ids of the gold sentences that share some of its text."""
+    gold = _bounds(alignment.gold)
+    for start, end in pairwise(_bounds(alignment.system)):
+        sharing = alignment.gold[bisect_right(gold, start) - 1 : bisect_left(gold, end)]
+        yield [name for sentence in sharing if (name := sentence.sent_id)]
+
+
+def _bounds(sentences: list[Sentence]) -> list[int]:
+    lengths = (len("".join(sentence.spelled_text().split())) for sentence in sentences)
+    return list(accumulate(lengths, initial=0))

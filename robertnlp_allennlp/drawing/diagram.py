@@ -2,16 +2,17 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from robertnlp_allennlp.errors import error_at
 from robertnlp_allennlp.graphs.relations import universal
-from robertnlp_allennlp.graphs.sentence import Edge, Sentence
+from robertnlp_allennlp.graphs.sentence import Edge, NodeId, Sentence, Word
 
 # Placing arcs takes time in proportion to the picture's area, which can grow as their square.
 MAX_ARCS = 3000
+DOUBTFUL = 0.9  # a probability below this stands out
 
 ArcKind = Literal["basic", "enhanced", "wrong", "missing"]
 
@@ -20,15 +21,43 @@ class Arc(NamedTuple):
     edge: Edge
     kind: ArcKind
     above: bool
+    matched: bool = False
+
+    @property
+    def is_error(self) -> bool:
+        return self.kind in ("wrong", "missing")
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    """A pattern's matches in one sentence.
+
+    `names` has every matched node, with what the pattern calls it. `phrases` has, for each of the
+    first few matches, the phrase of each name.
+    """
+
+    number: int = 0
+    names: Mapping[NodeId, str] = field(default_factory=dict)
+    phrases: Sequence[Mapping[str, str]] = ()
+
+    def __bool__(self) -> bool:
+        return self.number > 0
 
 
 @dataclass(frozen=True, slots=True)
 class Diagram:
-    """`notes` are lines of text under the picture, for what no arc can show."""
+    """A sentence, with the arcs and marks to draw.
+
+    A sentence that was compared with gold ones has their `gold_ids`, and its paths through empty
+    nodes are single arcs. `notes` are lines under the picture, for missing edges that no arc shows.
+    """
 
     sentence: Sentence
     arcs: Sequence[Arc]
     notes: Sequence[str] = ()
+    gold_ids: Sequence[str] | None = None
+    matches: Matches = Matches()
+    shows_probabilities: bool = False
 
     def __post_init__(self) -> None:
         if len(self.arcs) > MAX_ARCS:
@@ -36,8 +65,25 @@ class Diagram:
             raise error_at(self.sentence.origin, cause)
 
     @property
+    def nodes(self) -> list[Word]:
+        return self.sentence.nodes() if self.gold_ids is None else self.sentence.words
+
+    @property
+    def wrong(self) -> int:
+        return sum(arc.kind == "wrong" for arc in self.arcs)
+
+    @property
+    def missing(self) -> int:
+        return len(self.notes) + sum(arc.kind == "missing" for arc in self.arcs)
+
+    @property
     def has_errors(self) -> bool:
-        return bool(self.notes) or any(arc.kind in ("wrong", "missing") for arc in self.arcs)
+        return bool(self.wrong or self.missing)
+
+    @property
+    def lowest_probability(self) -> float | None:
+        known = (arc.edge.probability for arc in self.arcs if arc.edge.probability is not None)
+        return min(known, default=None)
 
     @property
     def right_to_left(self) -> bool:

@@ -25,12 +25,17 @@ _LABEL_PADDING = 2 * CORNER + 6
 
 @dataclass(slots=True)
 class PlacedArc:
-    """Levels count outwards from 1. An arc from the root, or a loop, is one leg under its label."""
+    """An arc with its columns, its level and its places.
+
+    Levels count outwards from 1. An arc from the root, or a loop, is one leg under its label.
+    `probability` is what is written after the label, if anything.
+    """
 
     arc: Arc
     head: int
     dependent: int
     label: str
+    probability: str
     level: int = 0
     head_x: float = 0
     dependent_x: float = 0
@@ -38,7 +43,7 @@ class PlacedArc:
 
     @property
     def label_width(self) -> float:
-        return text_width(self.label, LABEL_SIZE)
+        return text_width(f"{self.label} {self.probability}".rstrip(), LABEL_SIZE)
 
     @property
     def is_single_leg(self) -> bool:
@@ -69,13 +74,17 @@ def tag_of(node: Word) -> str:
     return f"{node.id} {node.upos or ''}".strip()
 
 
+def node_width(node: Word, name: str) -> float:
+    """The width of a form, of its tag and of the `name` that a pattern gives it."""
+    lines = ((node.form, FORM_SIZE), (tag_of(node), TAG_SIZE), (name, LABEL_SIZE))
+    return max(text_width(*line) for line in lines)
+
+
 def lay_out(diagram: Diagram) -> Layout:
-    nodes = diagram.sentence.nodes()
+    nodes = diagram.nodes
     column_of = {node.id: column for column, node in enumerate(nodes)}
-    arcs = [_unplaced(arc, column_of) for arc in diagram.arcs]
-    widths = [
-        max(text_width(node.form, FORM_SIZE), text_width(tag_of(node), TAG_SIZE)) for node in nodes
-    ]
+    arcs = [_unplaced(arc, column_of, diagram.shows_probabilities) for arc in diagram.arcs]
+    widths = [node_width(node, diagram.matches.names.get(node.id, "")) for node in nodes]
     for token in diagram.sentence.multiword_tokens:
         columns = range(column_of[token.first], column_of[token.last] + 1)
         lacking = text_width(token.form, FORM_SIZE) - sum(widths[column] for column in columns)
@@ -104,12 +113,13 @@ def lay_out(diagram: Diagram) -> Layout:
     return Layout(width, {node: x(column) for node, column in column_of.items()}, arcs)
 
 
-def _unplaced(arc: Arc, column_of: dict[NodeId, int]) -> PlacedArc:
+def _unplaced(arc: Arc, column_of: dict[NodeId, int], shows_probability: bool) -> PlacedArc:
     edge = arc.edge
     dependent = column_of[edge.dependent]
     head = dependent if edge.head == ROOT else column_of[edge.head]
     label = f"{edge.label} (loop)" if edge.head == edge.dependent else edge.label
-    return PlacedArc(arc, head, dependent, label)
+    is_shown = shows_probability and edge.probability is not None
+    return PlacedArc(arc, head, dependent, label, f"{edge.probability:.2f}" if is_shown else "")
 
 
 def _assign_ports(arcs: list[PlacedArc], widths: list[float]) -> list[_Port]:

@@ -6,14 +6,15 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.errors import LanguageError, UserError
 from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.guard import OUT_OF_MEMORY
-from robertnlp_allennlp.parsing.language import language_name
 from robertnlp_allennlp.server.batching import Batcher, QueueFull
+from robertnlp_allennlp.server.catalogue import catalogue_of
 from robertnlp_allennlp.server.formats import write_sentences
 from robertnlp_allennlp.server.forms import read_parameters
-from robertnlp_allennlp.server.page import page_answer, render_page
+from robertnlp_allennlp.server.page import render_page
+from robertnlp_allennlp.server.page_requests import page_answer, page_order
 from robertnlp_allennlp.server.processing import SLICE, process
 from robertnlp_allennlp.server.protocol import Order, read_order
 
@@ -48,9 +49,8 @@ def create_app(
     from fastapi import FastAPI, Request, Response
     from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 
-    language = parser.language and language_name(parser.language).lower()
-    names = dict.fromkeys(filter(None, (parser.name, parser.language, language, *aliases)))
-    page, policy = render_page(parser.name)
+    catalogue = catalogue_of(parser, aliases)
+    page, policy = render_page(catalogue)
     batcher = Batcher[Order, list[Sentence]](
         partial(process, parser),
         size=lambda order: len(order.data),
@@ -76,19 +76,25 @@ def create_app(
         headers = {"x-content-type-options": "nosniff", **refusal.headers}
         return PlainTextResponse(f"{refusal}\n", refusal.status, headers)
 
+    async def outcome(order: Order, request: Request, way_to_insist: str) -> list[Sentence]:
+        try:
+            return await _outcome(batcher, order, request)
+        except LanguageError as error:
+            raise UserError(f"{error}; to parse it anyway, {way_to_insist}") from None
+
     @app.get("/")
     async def show_page() -> Response:
         return HTMLResponse(page, headers={"content-security-policy": policy})
 
     @app.api_route("/models", methods=["GET", "POST"])
     async def list_models() -> Response:
-        models = {name: ["tokenizer", "tagger", "parser"] for name in (parser.name, *aliases)}
+        models = {name: ["tokenizer", "tagger", "parser"] for name in catalogue.listed}
         return JSONResponse({"models": models, "default_model": parser.name})
 
     @app.api_route("/process", methods=["GET", "POST"])
     async def process_data(request: Request) -> Response:
-        order = read_order(await _parameters(request, max_bytes), model_names=names)
-        sentences = await _outcome(batcher, order, request)
+        order = read_order(await _parameters(request, max_bytes), models=catalogue.models)
+        sentences = await outcome(order, request, "name a language in the parameter 'model'")
         result = await asyncio.to_thread(write_sentences, sentences, order.output)
         return JSONResponse(
             {"model": parser.name, "acknowledgements": _ACKNOWLEDGEMENTS, "result": result}
@@ -96,8 +102,8 @@ def create_app(
 
     @app.post("/draw")
     async def draw_text(request: Request) -> Response:
-        order = Order((await _parameters(request, max_bytes)).get("data", ""))
-        sentences = await _outcome(batcher, order, request)
+        order = page_order(await _parameters(request, max_bytes), catalogue)
+        sentences = await outcome(order, request, "choose a language from the list")
         return JSONResponse(await asyncio.to_thread(page_answer, sentences))
 
     return app

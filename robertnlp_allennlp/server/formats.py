@@ -8,9 +8,8 @@ from robertnlp_allennlp.files.reading import split_lines
 from robertnlp_allennlp.graphs.conllu_format import Layer, parse_conllu
 from robertnlp_allennlp.graphs.sentence import NEW_PARAGRAPH, Sentence
 from robertnlp_allennlp.segmentation.cleaning import clean_word
-from robertnlp_allennlp.server.protocol import Format
+from robertnlp_allennlp.server.protocol import DATA, Format
 
-DATA = "data"  # the name of the input in messages
 _NO_BREAK_SPACE = "\xa0"  # stands for a space inside a word where spaces separate words
 
 

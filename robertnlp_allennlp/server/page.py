@@ -2,27 +2,34 @@
 
 import base64
 import hashlib
-from collections.abc import Sequence
+import tomllib
 from importlib.resources import files
+from operator import itemgetter
 from string import Template
 
-from robertnlp_allennlp.drawing.diagram import diagram_of
-from robertnlp_allennlp.drawing.page import STYLE, figure, legend
+from robertnlp_allennlp.drawing.page import key, style_sheet
 from robertnlp_allennlp.drawing.svg import escape
-from robertnlp_allennlp.graphs.sentence import Sentence
+from robertnlp_allennlp.server.catalogue import Catalogue
 
-MAX_DRAWN = 100
-
-
-def _resource(name: str) -> str:
-    return (files("robertnlp_allennlp.server") / name).read_text(encoding="utf-8")
+_SCRIPTS = ("explanations.js", "requests.js", "form.js")
 
 
-def render_page(model_name: str) -> tuple[str, str]:
+def render_page(catalogue: Catalogue) -> tuple[str, str]:
     """The page, and its Content-Security-Policy."""
-    script = _resource("page.js")
+    script = "".join(map(_resource, _SCRIPTS))
+    examples = tomllib.loads(_resource("examples.toml"))
     page = Template(_resource("page.html")).substitute(
-        model=escape(model_name), style=STYLE, legend=legend(), script=script
+        model=escape(catalogue.name),
+        style=style_sheet() + _resource("page.css"),
+        languages=_language_choice(catalogue),
+        default_language=escape(catalogue.default_language or ""),
+        examples="".join(
+            _buttons(examples["texts"].get(code, {}), f' data-language="{escape(code)}"')
+            for code in catalogue.languages
+        ),
+        patterns=_buttons(examples["patterns"]),
+        key=key(),
+        script=script,
     )
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = (
@@ -32,13 +39,24 @@ def render_page(model_name: str) -> tuple[str, str]:
     return page, policy
 
 
-def page_answer(sentences: Sequence[Sentence]) -> dict[str, str]:
-    """What the page's script shows and offers for download."""
-    summary = f"{len(sentences):,} sentence{'s' * (len(sentences) != 1)}"
-    if len(sentences) > MAX_DRAWN:
-        summary += f"; the first {MAX_DRAWN} are drawn"
-    return {
-        "summary": summary,
-        "figures": "".join(figure(diagram_of(sentence)) for sentence in sentences[:MAX_DRAWN]),
-        "conllu": "".join(sentence.to_conllu() for sentence in sentences),
-    }
+def _resource(name: str) -> str:
+    return (files("robertnlp_allennlp.server") / "assets" / name).read_text(encoding="utf-8")
+
+
+def _language_choice(catalogue: Catalogue) -> str:
+    """The options of the list of languages. The one that is selected is the server's default."""
+    choices = sorted(catalogue.languages.items(), key=itemgetter(1))
+    selected = "" if catalogue.detects else catalogue.default_language or ""
+    if not selected:
+        choices.insert(0, ("", "Detect from the text" if catalogue.detects else "The model's own"))
+    return "".join(
+        f'<option value="{escape(code)}"{" selected" * (code == selected)}>{escape(name)}</option>'
+        for code, name in choices
+    )
+
+
+def _buttons(values: dict[str, str], more: str = "") -> str:
+    return "".join(
+        f'<button type="button" value="{escape(value)}"{more}>{escape(label)}</button>\n'
+        for label, value in values.items()
+    )

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Generator, Sequence
 from typing import TYPE_CHECKING
 
-from robertnlp_allennlp.errors import Origin, error_at
+from robertnlp_allennlp.errors import LanguageError, Origin, error_at
 from robertnlp_allennlp.graphs.conllu_format import Layer
 from robertnlp_allennlp.graphs.document import Document
 from robertnlp_allennlp.graphs.metadata import with_metadata
 from robertnlp_allennlp.graphs.sentence import MOST_WORDS, Sentence, add_misc
+from robertnlp_allennlp.parsing.language import language_name
 from robertnlp_allennlp.segmentation.paragraphs import text_blocks
-from robertnlp_allennlp.server.formats import DATA, read_sentences
+from robertnlp_allennlp.server.formats import read_sentences
 from robertnlp_allennlp.server.protocol import Order
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ def process(
     parser: "Parser", orders: Sequence[Order]
 ) -> Generator[None, None, list[list[Sentence]]]:
     """The sentences that answer each order. It yields after each slice of the work."""
-    documents = [_document(order, number, parser) for number, order in enumerate(orders)]
+    documents = [_document(order, number) for number, order in enumerate(orders)]
     answers: list[list[Sentence]] = [[] for _ in orders]
     kinds: dict[tuple[bool, bool], list[Document]] = defaultdict(list)
     for order, document in zip(orders, documents, strict=True):
@@ -43,11 +44,8 @@ def process(
     return answers
 
 
-def _document(order: Order, number: int, parser: "Parser") -> Document:
-    """A client that names a model of one language has said what language its text is in."""
-    has_one = len(set(parser.pipeline.scorer.styles.values())) == 1
-    language = parser.language if order.names_model and has_one else None
-    document = Document(language=language, origin=Origin(DATA), number=number)
+def _document(order: Order, number: int) -> Document:
+    document = Document(language=order.language, origin=Origin(order.source), number=number)
     if order.input.name == "tokenizer":
         line_by_line = "presegmented" in order.input.options
         document.text = text_blocks([order.data], line_by_line=line_by_line)
@@ -64,8 +62,15 @@ def _document(order: Order, number: int, parser: "Parser") -> Document:
 
 def _refuse_problems(result: Document) -> None:
     """UDPipe's protocol has no way to say that an answer lacks a part of the text."""
-    if result.problems:
-        raise result.problems[0]
+    if not result.problems:
+        return
+    problem = result.problems[0]
+    if isinstance(problem, LanguageError) and problem.language:
+        # The parser's advice is about the command line, which a client is not at.
+        place, name = str(problem).partition(": ")[0], language_name(problem.language)
+        cause = f"this looks like {name}, for which the server has no model"
+        raise LanguageError(f"{place}: {cause}", problem.language)
+    raise problem
 
 
 def _as_asked(order: Order, given: Sentence | None, parsed: Sentence) -> Sentence:

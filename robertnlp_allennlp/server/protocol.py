@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from robertnlp_allennlp.errors import UserError
 
+DATA = "data"  # the name of the input in messages
 _PARAMETERS = ("data", "model", "tokenizer", "tagger", "parser", "input", "output")
 _NONE = "none"  # as the value of a step, it is the same as leaving the step out
 # Each format, with the options that it takes.
@@ -31,7 +32,11 @@ class Format:
 
 @dataclass(frozen=True, slots=True)
 class Order:
-    """One request's work. With `keep_tree`, the parser fills DEPS alone."""
+    """One request's work.
+
+    With `keep_tree`, the parser fills DEPS alone. Without a `language`, the parser chooses one.
+    `source` is what messages call the data.
+    """
 
     data: str
     input: Format = Format("tokenizer")
@@ -39,20 +44,20 @@ class Order:
     tag: bool = True
     parse: bool = True
     keep_tree: bool = False
-    names_model: bool = False
+    language: str | None = None
+    source: str = DATA
 
 
-def read_order(parameters: Mapping[str, str], *, model_names: Collection[str]) -> Order:
+def read_order(parameters: Mapping[str, str], *, models: Mapping[str, str | None]) -> Order:
+    """`models` has the language, if any, that each name of a model stands for."""
     for name in parameters:
-        _require("the parameter", name, _PARAMETERS)
+        require("the parameter", name, _PARAMETERS)
     if "data" not in parameters:
         raise UserError("the parameter 'data' is required")
-    if parameters.get("model"):
-        _require_model(parameters["model"], model_names)
+    language = _language_of(parameters["model"], models) if parameters.get("model") else None
     source = parameters.get("input") or "conllu"
-    if (
-        parameters.get("tokenizer", _NONE) != _NONE
-    ):  # as in UDPipe, `input` counts only without a tokenizer
+    # As in UDPipe, `input` counts only without a tokenizer.
+    if parameters.get("tokenizer", _NONE) != _NONE:
         source = f"tokenizer={parameters['tokenizer']}"
     source = re.sub("^generic_tokenizer(?==|$)", "tokenizer", source)
     tagger, parser = (parameters.get(name, _NONE) for name in ("tagger", "parser"))
@@ -64,7 +69,7 @@ def read_order(parameters: Mapping[str, str], *, model_names: Collection[str]) -
         tag=tagger != _NONE,
         parse=parser != _NONE,
         keep_tree="keep_tree" in _options("parser", parser, ("keep_tree", _NONE)),
-        names_model=bool(parameters.get("model")),
+        language=language,
     )
     if order.output == Format("plaintext"):
         raise UserError("original spacing is not supported; use output=plaintext=normalized_spaces")
@@ -73,26 +78,31 @@ def read_order(parameters: Mapping[str, str], *, model_names: Collection[str]) -
     return order
 
 
-def _require_model(name: str, names: Collection[str]) -> None:
+def _language_of(name: str, models: Mapping[str, str | None]) -> str | None:
     """As in UDPipe, a name can be cut short at any hyphen. Its case doesn't matter."""
-    if not any(f"{known}-".casefold().startswith(f"{name}-".casefold()) for known in names):
-        _require("the model", name, names)
+    fitting = (
+        known for known in models if f"{known}-".casefold().startswith(f"{name}-".casefold())
+    )
+    found = min(fitting, key=len, default=name)
+    require("the model", found, models)
+    return models[found]
 
 
 def _format(role: str, value: str, formats: Mapping[str, Collection[str]]) -> Format:
     name, _, options = value.partition("=")
-    _require(f"the {role} format", name, formats)
+    require(f"the {role} format", name, formats)
     return Format(name, _options(name, options, formats[name]))
 
 
 def _options(owner: str, value: str, supported: Collection[str]) -> frozenset[str]:
     options = [option.removesuffix("=") for option in value.split(";") if option]
     for option in options:
-        _require(f"the {owner} option", option, supported)
+        require(f"the {owner} option", option, supported)
     return frozenset(options)
 
 
-def _require(what: str, value: str, supported: Collection[str]) -> None:
+def require(what: str, value: str, supported: Collection[str]) -> None:
+    """Refuse a value that is not among those `supported`."""
     if value not in supported:
         choices = ", ".join(supported) or "none"
         raise UserError(f"{what} {value[:80]!r} is not supported (supported: {choices})")

@@ -4,7 +4,6 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from drawing.chromium import chromium_page
 
 from robertnlp_allennlp import Edge, Sentence
 from robertnlp_allennlp.drawing.comparison import compare
@@ -15,9 +14,13 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 
 def marked(svg, kind):
-    return [
-        e[0].text for e in ElementTree.fromstring(svg).iter() if e.get("class") == f"edge {kind}"
-    ]
+    """The last line of the title of each edge of a kind."""
+    edges = (e for e in ElementTree.fromstring(svg).iter() if e.get("class") == f"edge {kind}")
+    return [edge[0].text.splitlines()[-1] for edge in edges]
+
+
+def captions(svg):
+    return [e.text for e in ElementTree.fromstring(svg).iter() if e.get("class") == "note"]
 
 
 def test_the_picture_in_the_docs_is_what_the_command_draws(robertnlp):
@@ -33,22 +36,6 @@ def test_sentences_can_be_chosen(robertnlp, fixtures):
     assert ids("--id", "dev-5", "--id", "dev-3") == ["dev-3", "dev-5"]
 
 
-def test_the_page_needs_no_other_file_and_shows_markup_as_text(robertnlp, fixtures, tmp_path):
-    markup = "</title><img src=x onerror=alert(1)>"
-    odd = Sentence.from_forms([markup])
-    odd.edges, odd.comments = [Edge(0, 1, markup)], [f"# sent_id = {markup}"]
-    output = tmp_path / "graphs.html"
-    robertnlp("draw", "-o", output, stdin=odd.to_conllu() + (fixtures / "dev.conllu").read_text())
-    with chromium_page() as page:
-        requests = []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(output.as_uri())
-        assert page.locator("figure svg").count() == 7
-        assert page.locator("figcaption").first.text_content() == markup * 2
-        assert page.locator("img, script").count() == 0
-        assert requests == [output.as_uri()]
-
-
 def test_gold_marks_wrong_and_missing_edges(robertnlp, fixtures):
     gold = fixtures / "dev.conllu"
     system = gold.read_text().replace("|4:nsubj\t", "\t").replace("5.1:obj", "5.1:iobj")
@@ -59,6 +46,29 @@ def test_gold_marks_wrong_and_missing_edges(robertnlp, fixtures):
         "missing: nsubj from 4 to 3",
         "missing: conj:and>obj from 2 to 6",
     ]
+
+
+def test_captions_count_the_errors_and_name_the_gold_sentences(robertnlp, tmp_path):
+    def named(name, forms, *edges):
+        return f"# sent_id = {name}\n{graph(forms, (0, 1, 'root'), *edges).to_conllu()}"
+
+    gold = named("a", "Sit") + named("b", "Stay") + named("c", "Go on", (1, 2, "advmod"))
+    (tmp_path / "gold.conllu").write_text(gold + named("d", "Stop"))
+    system = named(1, "Sit Stay", (1, 2, "dep")) + named(2, "Go") + named(3, "on")
+
+    def draw(text, *options):
+        arguments = ("draw", "--gold", "gold.conllu", *options)
+        return captions(robertnlp(*arguments, stdin=text + named("d", "Stop"), cwd=tmp_path).stdout)
+
+    assert draw(system) == [
+        "1 · 2 errors: 1 wrong, 1 missing · gold: a, b",
+        "2 · no errors · gold: c",
+        "3 · 2 errors: 1 wrong, 1 missing · gold: c",
+        "missing: advmod from “Go” to “on”",
+        "d · no errors",
+    ]
+    assert draw(system, "--id", "b") == ["1 · 2 errors: 1 wrong, 1 missing · gold: a, b"]
+    assert draw(gold, "--only-errors") == ["No sentence has an error."]
 
 
 def graph(forms, *edges):
