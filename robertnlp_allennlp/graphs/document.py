@@ -1,14 +1,18 @@
 """The record that goes in and comes out: one text or one series of sentences, with its id."""
 
 import json
+import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 from robertnlp_allennlp.errors import Origin, UserError
 from robertnlp_allennlp.files.reading import count_lines
 from robertnlp_allennlp.graphs.sentence import NEW_DOCUMENT, DocumentId, Sentence
+
+_FIELD = "meta::"
+_opens_document = re.compile(r"#\s*newdoc\b").match
 
 
 @dataclass(slots=True)
@@ -94,9 +98,40 @@ class Document:
         """The CoNLL-U comments that start the document, with its id and its fields."""
         name = "" if self.id is None else on_one_line(self.id)
         return [f"{NEW_DOCUMENT} id = {name}" if name else NEW_DOCUMENT] + [
-            f"# meta::{on_one_line(key).replace('=', '_')} = {on_one_line(value)}".rstrip()
+            f"# {_FIELD}{on_one_line(key).replace('=', '_')} = {on_one_line(value)}".rstrip()
             for key, value in self.fields.items()
         ]
+
+
+def opened_document(sentence: Sentence) -> tuple[str | None, dict[str, str]] | None:
+    """The id and the fields of the document that the sentence's comments start, if they do."""
+    if not any(map(_opens_document, sentence.comments)):
+        return None
+    pairs = (line[1:].strip().partition("=") for line in sentence.comments)
+    return sentence.comment("newdoc id") or None, {
+        key.removeprefix(_FIELD).strip(): value.strip()
+        for key, _, value in pairs
+        if key.startswith(_FIELD)
+    }
+
+
+Parsed = Sentence | Document | Iterable["Parsed"]
+
+
+def sentences_of(parsed: Parsed) -> Iterator[Sentence]:
+    """The sentences in whatever a parser returns: one, a document, or an iterable of either."""
+    if isinstance(parsed, Sentence):
+        yield parsed
+    elif isinstance(parsed, Document) and (parsed.text is None or parsed.sentences != ()):
+        yield from parsed.sentences
+    elif isinstance(parsed, Iterable) and not isinstance(parsed, str | bytes):
+        for part in parsed:
+            yield from sentences_of(part)
+    else:
+        kind = type(parsed).__name__
+        raise UserError(
+            f"expected parsed sentences, and found a {kind}; give text to a Parser first"
+        )
 
 
 def on_one_line(value: Any) -> str:
