@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from importlib.resources import files
+from itertools import chain, islice
 from urllib.parse import quote
 
 from robertnlp_allennlp.drawing.captions import SEPARATOR, errors_in_words, findings
@@ -105,6 +106,10 @@ def draw_page(
 
     `marks` are those to explain, as in `key`. Without any diagram, the page says `if_none`.
     """
+    rest = iter(diagrams)
+    opening = list(islice(rest, 1))
+    if any(each.shows_probabilities and each.lowest_probability is not None for each in opening):
+        marks = [*marks, "doubtful"]
     yield (
         '<!DOCTYPE html>\n<html><head><meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
@@ -118,7 +123,7 @@ def draw_page(
         totals.update(matched=diagram.matches.number)
         return diagram
 
-    yield from figures(map(tallied, diagrams))
+    yield from figures(map(tallied, chain(opening, rest)))
     parts = [counted(totals["drawn"], "sentence")]
     if "wrong" in marks:
         parts.append(errors_in_words(totals["wrong"], totals["missing"]))

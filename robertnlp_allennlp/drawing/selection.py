@@ -19,7 +19,7 @@ def with_ids(diagrams: Iterable[Diagram], ids: Collection[str], file: str) -> It
         raise UserError(f"{file}: no sentence has the id {min(unseen)!r}")
 
 
-def most_doubtful(diagrams: Iterable[Diagram], most: int | None) -> list[Diagram]:
+def most_doubtful(diagrams: Iterable[Diagram], most: int | None, file: str) -> list[Diagram]:
     """The diagrams by their least probable edge, and then those without probabilities.
 
     No more than `most` are kept in memory.
@@ -28,6 +28,7 @@ def most_doubtful(diagrams: Iterable[Diagram], most: int | None) -> list[Diagram
     def certainty(diagram: Diagram) -> float:
         return math.inf if (lowest := diagram.lowest_probability) is None else lowest
 
-    if most is None:
-        return sorted(diagrams, key=certainty)
-    return heapq.nsmallest(most, diagrams, key=certainty)
+    ranked = heapq.nsmallest(most, diagrams, certainty) if most else sorted(diagrams, key=certainty)
+    if ranked and ranked[0].lowest_probability is None:
+        raise UserError(f"{file}: no edge has a probability; parse with --probabilities")
+    return ranked

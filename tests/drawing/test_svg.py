@@ -1,15 +1,19 @@
 import random
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
 from drawing.chromium import chromium_page
+from drawing.glyphs import LANGUAGES, sample
 from hypothesis import given
 from hypothesis import strategies as st
 
 from robertnlp_allennlp import Edge, EmptyNodeId, MultiwordToken, Sentence, UserError, Word
-from robertnlp_allennlp.drawing.diagram import MAX_ARCS
-from robertnlp_allennlp.drawing.svg import draw_svg
+from robertnlp_allennlp.drawing.diagram import MAX_ARCS, diagram_of
+from robertnlp_allennlp.drawing.highlighting import highlighted
+from robertnlp_allennlp.drawing.svg import diagrams_to_svg, draw_svg
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
+from robertnlp_allennlp.search import Pattern
 
 # Everything is measured by the browser: texts in their real fonts, and lines point by point.
 GEOMETRY = """(svgs) => svgs.map((svg) => {
@@ -75,8 +79,8 @@ def tangle(seed):
 def measure():
     with chromium_page() as page:
 
-        def run(sentences):
-            page.set_content("".join(sentence._repr_svg_() for sentence in sentences))
+        def run(sentences, draw=Sentence._repr_svg_):
+            page.set_content("".join(map(draw, sentences)))
             return page.eval_on_selector_all("svg", GEOMETRY)
 
         yield run
@@ -98,6 +102,25 @@ def check_geometry(measure, sentences):
 
 def test_nothing_overlaps_and_arrows_join_the_right_words(measure, fixtures):
     check_geometry(measure, [*read_conllu(fixtures / "train.conllu"), *map(tangle, range(18))])
+
+
+def test_the_words_of_every_language_have_room(measure):
+    drawn = measure([Sentence.from_forms(sample(language)[:30]) for language in LANGUAGES])
+    assert [problem for each in drawn for problem in each["problems"]] == []
+
+
+def test_probabilities_and_the_names_of_matches_have_room(measure):
+    pattern = Pattern("{}=a_rather_long_name > {}=b")
+
+    def draw(sentence):
+        for edge in sentence.edges:
+            edge.probability = 0.88
+        diagram = replace(diagram_of(sentence), shows_probabilities=True)
+        return diagrams_to_svg([highlighted(diagram, pattern)])
+
+    for drawn in measure(map(tangle, range(3, 9)), draw):
+        assert drawn["problems"] == []
+        assert all(edge["label"].endswith(" 0.88") for edge in drawn["edges"])
 
 
 @pytest.mark.parametrize(
