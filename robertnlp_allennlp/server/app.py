@@ -14,7 +14,7 @@ from robertnlp_allennlp.server.catalogue import catalogue_of
 from robertnlp_allennlp.server.formats import write_sentences
 from robertnlp_allennlp.server.forms import read_parameters
 from robertnlp_allennlp.server.page import render_page
-from robertnlp_allennlp.server.page_requests import page_answer, page_order
+from robertnlp_allennlp.server.page_requests import page_answer, page_order, page_pattern
 from robertnlp_allennlp.server.processing import SLICE, process
 from robertnlp_allennlp.server.protocol import Order, read_order
 
@@ -96,15 +96,18 @@ def create_app(
         order = read_order(await _parameters(request, max_bytes), models=catalogue.models)
         sentences = await outcome(order, request, "name a language in the parameter 'model'")
         result = await asyncio.to_thread(write_sentences, sentences, order.output)
+        name = catalogue.name_for(order.language)
         return JSONResponse(
-            {"model": parser.name, "acknowledgements": _ACKNOWLEDGEMENTS, "result": result}
+            {"model": name, "acknowledgements": _ACKNOWLEDGEMENTS, "result": result}
         )
 
     @app.post("/draw")
     async def draw_text(request: Request) -> Response:
-        order = page_order(await _parameters(request, max_bytes), catalogue)
+        parameters = await _parameters(request, max_bytes)
+        order = page_order(parameters, catalogue)
+        pattern = await asyncio.to_thread(page_pattern, parameters.get("pattern", ""))
         sentences = await outcome(order, request, "choose a language from the list")
-        return JSONResponse(await asyncio.to_thread(page_answer, sentences))
+        return JSONResponse(await asyncio.to_thread(page_answer, sentences, pattern))
 
     return app
 

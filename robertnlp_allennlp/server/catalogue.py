@@ -30,6 +30,11 @@ class Catalogue:
     listed: list[str]
     models: dict[str, str | None]
 
+    def name_for(self, language: str | None) -> str:
+        """The listed name of what answers a request for `language`."""
+        fitting = (name for name in self.listed if language and self.models[name] == language)
+        return next(fitting, self.name)
+
 
 def catalogue_of(parser: "Parser", aliases: Sequence[str] = ()) -> Catalogue:
     """A client that names a model of one language has said what language its text is in."""
@@ -42,6 +47,6 @@ def catalogue_of(parser: "Parser", aliases: Sequence[str] = ()) -> Catalogue:
         languages=languages,
         default_language=parser.language,
         detects=parser.router.default is None,
-        listed=list(own | by_name if len(languages) > 1 else own),
-        models=own | {code: code for code in languages} | by_name,
+        listed=list({**own, **by_name} if len(languages) > 1 else own),
+        models={**own, **{code: code for code in languages}, **by_name},
     )

@@ -17,9 +17,10 @@ _SCRIPTS = ("explanations.js", "requests.js", "form.js")
 def render_page(catalogue: Catalogue) -> tuple[str, str]:
     """The page, and its Content-Security-Policy."""
     script = "".join(map(_resource, _SCRIPTS))
+    languages = len(catalogue.languages)
     examples = tomllib.loads(_resource("examples.toml"))
     page = Template(_resource("page.html")).substitute(
-        model=escape(catalogue.name),
+        model=escape(f"{languages} languages" if languages > 1 else catalogue.name),
         style=style_sheet() + _resource("page.css"),
         languages=_language_choice(catalogue),
         default_language=escape(catalogue.default_language or ""),
@@ -28,7 +29,7 @@ def render_page(catalogue: Catalogue) -> tuple[str, str]:
             for code in catalogue.languages
         ),
         patterns=_buttons(examples["patterns"]),
-        key=key(),
+        key=key(["matched"]),
         script=script,
     )
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

@@ -58,6 +58,7 @@ def test_a_model_is_named_by_any_prefix_and_is_then_believed():
     assert (
         refused.status_code == 400 and "data, line 1" in refused.text and "German" in refused.text
     )
+    assert "the parameter 'model'" in refused.text and "--" not in refused.text
     for name in ("english", "English-EWT", "english-ewt", "en"):
         assert (
             client.post("/process", data=german | EVERYTHING | {"model": name}).status_code == 200

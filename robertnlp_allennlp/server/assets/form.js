@@ -42,6 +42,14 @@ function showAnswer(answer) {
   say(answer.summary);
 }
 
+/** Puts the caret where a message says that the pattern is broken. */
+function pointAtMistake(message) {
+  const column = message.match(/^the pattern, column (\d+)/)?.[1];
+  if (!column) return;
+  pattern.focus();
+  pattern.setSelectionRange(column - 1, column);
+}
+
 function showExamples() {
   const shown = language.value || examples.dataset.language;
   for (const button of examples.querySelectorAll("button")) {
@@ -88,11 +96,15 @@ async function submit() {
     const answer = await requestGraphs(fields, controller);
     showAnswer(answer);
     remember("answer", answer);
+    const picture = figures.querySelector(".picture");
+    if (picture?.getBoundingClientRect().top > innerHeight) status.scrollIntoView();
   } catch (error) {
     if (controller !== underWay) return;
     const isCancelled = error.name === "AbortError";
     say(isCancelled ? "Cancelled." : error.message, !isCancelled);
     stale.hidden = false;
+    status.scrollIntoView({ block: "nearest" });
+    pointAtMistake(error.message);
   }
   if (controller === underWay) waitFor(null);
 }
