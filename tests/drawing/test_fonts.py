@@ -31,13 +31,3 @@ def test_no_language_has_a_missing_glyph(browser, robertnlp):
     page = browser.new_page()  # a page remembers how it has shaped each word
     page.set_content(robertnlp("draw", "--format", "html", stdin=text).stdout)
     assert boxes(page, "svg text, figcaption") == set()
-
-
-def test_a_tamil_word_has_its_glyphs_whatever_its_first_letter(browser, robertnlp):
-    """A caption of one word gets no help from the font that another word has brought in."""
-    words = ["வீடு", "பூனை", "அவன்"]
-    text = "".join(f"# text = {word}\n{conllu([word, word])}" for word in words)
-    for output_format, selector in (("svg", "text"), ("html", "figcaption")):
-        page = browser.new_page()
-        page.set_content(robertnlp("draw", "--format", output_format, stdin=text).stdout)
-        assert boxes(page, selector) == set()

@@ -54,24 +54,29 @@ def english():
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab(url):
+    """Nothing on the page may go wrong, open a dialog or reach for another host."""
     with chromium_page() as page:
-        yield page.context.browser
+        trouble, urls = [], []
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        page.on(
+            "console", lambda message: "Policy" in message.text and trouble.append(message.text)
+        )
+        page.on("request", lambda request: urls.append(request.url))
+        page.clock.install()
+        yield page
+        assert trouble == []
+        assert all(each.removeprefix("blob:").startswith(f"{url}/") for each in urls)
 
 
 @pytest.fixture
-def page(browser, url):
-    """Nothing on the page may go wrong, open a dialog or reach for another host."""
-    page, trouble, urls = browser.new_page(), [], []
-    page.on("pageerror", lambda error: trouble.append(error))
-    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-    page.on("console", lambda message: "Policy" in message.text and trouble.append(message.text))
-    page.on("request", lambda request: urls.append(request.url))
-    page.goto(url)
-    yield page
-    page.close()
-    assert trouble == []
-    assert all(each.removeprefix("blob:").startswith(f"{url}/") for each in urls)
+def page(tab, url):
+    tab.goto(url)
+    yield tab
+    tab.evaluate("sessionStorage.clear()")
+    tab.unroute_all()
+    tab.emulate_media(media="screen")
 
 
 def press(page, name):
@@ -161,6 +166,7 @@ def test_a_server_of_one_language_offers_no_other(english):
 
 def test_words_and_edges_are_explained_on_hover_and_on_focus(page):
     submit(page, PEARS)
+    expect(page.locator("figure svg")).to_be_in_viewport(ratio=0.99)
     tip = page.get_by_role("tooltip")
     page.locator(".enhanced .label", has_text="nsubj").hover()
     expect(tip).to_contain_text("“Ida” is the subject of “sold”")
@@ -216,7 +222,6 @@ def test_a_failure_leaves_the_last_result(page):
 
 def test_a_request_can_be_cancelled_replaced_or_time_out(page):
     submit(page, "Take honey.")
-    page.clock.install()
     held, status = [], page.get_by_role("status")
     page.route("**/draw", lambda route: held.append(route))
     page.get_by_label("Text to parse").fill(PEARS)

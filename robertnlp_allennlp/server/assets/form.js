@@ -42,6 +42,13 @@ function showAnswer(answer) {
   say(answer.summary);
 }
 
+/** Scrolls down to the end of the first graph, but never past the status. */
+function revealFirstGraph() {
+  const picture = figures.querySelector(".picture");
+  const overflow = (picture?.getBoundingClientRect().bottom ?? 0) - innerHeight;
+  scrollBy(0, Math.max(0, Math.min(overflow, status.getBoundingClientRect().top)));
+}
+
 /** Puts the caret where a message says that the pattern is broken. */
 function pointAtMistake(message) {
   const column = message.match(/^the pattern, column (\d+)/)?.[1];
@@ -96,8 +103,7 @@ async function submit() {
     const answer = await requestGraphs(fields, controller);
     showAnswer(answer);
     remember("answer", answer);
-    const picture = figures.querySelector(".picture");
-    if (picture?.getBoundingClientRect().top > innerHeight) status.scrollIntoView();
+    revealFirstGraph();
   } catch (error) {
     if (controller !== underWay) return;
     const isCancelled = error.name === "AbortError";
