@@ -105,7 +105,8 @@ def _value(token: Token) -> Value:
         return Expression(token[1:-1], _column(token))
     if token == "__" or (token.type, token.value) == ("LABEL", "%"):
         return ANYTHING
-    return Plain(unicodedata.normalize("NFC", token[1:-1] if token.type == "QUOTED" else token))
+    text = token.value[1:-1] if token.type == "QUOTED" else token.value
+    return Plain(unicodedata.normalize("NFC", text))
 
 
 def _name(token: Token, kind: Any) -> Name:
@@ -126,7 +127,8 @@ class _Builder(Transformer):
         return [_name(name, "node") for name in names]
 
     def all_of(self, *parts: Term) -> Term:
-        return parts[0] if len(parts) == 1 else AllOf(parts)
+        term = AllOf(parts)
+        return term.parts[0] if len(term.parts) == 1 else term
 
     def any_of(self, *parts: Term) -> Term:
         return parts[0] if len(parts) == 1 else AnyOf(parts)
@@ -139,7 +141,7 @@ class _Builder(Transformer):
 
     def node(self, negation: Token | None, term: Term, name: Token | None) -> Term:
         term = Not(term) if negation else term
-        return AllOf([term, Named(_name(name, "node"))]) if name else term
+        return self.all_of(term, Named(_name(name, "node"))) if name else term
 
     def root(self) -> Term:
         return IsRoot()
