@@ -7,7 +7,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from robertnlp_allennlp.errors import LanguageError, UserError
-from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.guard import OUT_OF_MEMORY
 from robertnlp_allennlp.server.batching import Batcher, QueueFull
 from robertnlp_allennlp.server.catalogue import catalogue_of
@@ -15,7 +14,7 @@ from robertnlp_allennlp.server.formats import write_sentences
 from robertnlp_allennlp.server.forms import read_parameters
 from robertnlp_allennlp.server.page import render_page
 from robertnlp_allennlp.server.page_requests import page_answer, page_order, page_pattern
-from robertnlp_allennlp.server.processing import SLICE, process
+from robertnlp_allennlp.server.processing import SLICE, Answer, process
 from robertnlp_allennlp.server.protocol import Order, read_order
 
 if TYPE_CHECKING:
@@ -51,7 +50,7 @@ def create_app(
 
     catalogue = catalogue_of(parser, aliases)
     page, policy = render_page(catalogue)
-    batcher = Batcher[Order, list[Sentence]](
+    batcher = Batcher[Order, Answer](
         partial(process, parser),
         size=lambda order: len(order.data),
         batch_size=SLICE,
@@ -76,7 +75,7 @@ def create_app(
         headers = {"x-content-type-options": "nosniff", **refusal.headers}
         return PlainTextResponse(f"{refusal}\n", refusal.status, headers)
 
-    async def outcome(order: Order, request: Request, way_to_insist: str) -> list[Sentence]:
+    async def outcome(order: Order, request: Request, way_to_insist: str) -> Answer:
         try:
             return await _outcome(batcher, order, request)
         except LanguageError as error:
@@ -94,9 +93,9 @@ def create_app(
     @app.api_route("/process", methods=["GET", "POST"])
     async def process_data(request: Request) -> Response:
         order = read_order(await _parameters(request, max_bytes), models=catalogue.models)
-        sentences = await outcome(order, request, "name a language in the parameter 'model'")
-        result = await asyncio.to_thread(write_sentences, sentences, order.output)
-        name = catalogue.name_for(order.language)
+        answer = await outcome(order, request, "name a language in the parameter 'model'")
+        result = await asyncio.to_thread(write_sentences, answer.sentences, order.output)
+        name = catalogue.name_for(answer.language)
         return JSONResponse(
             {"model": name, "acknowledgements": _ACKNOWLEDGEMENTS, "result": result}
         )
@@ -106,8 +105,10 @@ def create_app(
         parameters = await _parameters(request, max_bytes)
         order = page_order(parameters, catalogue)
         pattern = await asyncio.to_thread(page_pattern, parameters.get("pattern", ""))
-        sentences = await outcome(order, request, "choose a language from the list")
-        return JSONResponse(await asyncio.to_thread(page_answer, sentences, pattern))
+        answer = await outcome(order, request, "choose a language from the list")
+        detected = None if order.language else catalogue.detected_name(answer.language)
+        shown = await asyncio.to_thread(page_answer, answer.sentences, pattern, detected)
+        return JSONResponse(shown)
 
     return app
 
@@ -155,10 +156,8 @@ async def _chunks(request: "Request") -> AsyncIterator[bytes]:
         raise _Refusal(400, "the client left") from None
 
 
-async def _outcome(
-    batcher: Batcher[Order, list[Sentence]], order: Order, request: "Request"
-) -> list[Sentence]:
-    """The order's sentences. Its work is dropped if its client leaves."""
+async def _outcome(batcher: Batcher[Order, Answer], order: Order, request: "Request") -> Answer:
+    """The order's answer. Its work is dropped if its client leaves."""
     try:
         answer = asyncio.wrap_future(batcher.submit(order))
     except QueueFull:

@@ -35,6 +35,11 @@ class Catalogue:
         fitting = (name for name in self.listed if language and self.models[name] == language)
         return next(fitting, self.name)
 
+    def detected_name(self, language: str | None) -> str | None:
+        """The English name of a text's `language`, if the server chose it among several."""
+        had_choice = self.detects and len(self.languages) > 1
+        return self.languages.get(language) if had_choice and language else None
+
 
 def catalogue_of(parser: "Parser", aliases: Sequence[str] = ()) -> Catalogue:
     """A client that names a model of one language has said what language its text is in."""

@@ -9,6 +9,7 @@ from string import Template
 
 from robertnlp_allennlp.drawing.page import key, style_sheet
 from robertnlp_allennlp.drawing.svg import escape
+from robertnlp_allennlp.parsing.language import ENGLISH
 from robertnlp_allennlp.server.catalogue import Catalogue
 
 _SCRIPTS = ("explanations.js", "requests.js", "form.js")
@@ -23,7 +24,7 @@ def render_page(catalogue: Catalogue) -> tuple[str, str]:
         model=escape(f"{languages} languages" if languages > 1 else catalogue.name),
         style=style_sheet() + _resource("page.css"),
         languages=_language_choice(catalogue),
-        default_language=escape(catalogue.default_language or ""),
+        example_language=escape(_example_language(catalogue)),
         examples="".join(
             _buttons(examples["texts"].get(code, {}), f' data-language="{escape(code)}"')
             for code in catalogue.languages
@@ -54,6 +55,13 @@ def _language_choice(catalogue: Catalogue) -> str:
         f'<option value="{escape(code)}"{" selected" * (code == selected)}>{escape(name)}</option>'
         for code, name in choices
     )
+
+
+def _example_language(catalogue: Catalogue) -> str:
+    """That of the examples while none is chosen: the page's own, if the server would detect it."""
+    if catalogue.detects and ENGLISH in catalogue.languages:
+        return ENGLISH
+    return catalogue.default_language or ""
 
 
 def _buttons(values: dict[str, str], more: str = "") -> str:

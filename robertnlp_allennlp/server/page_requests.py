@@ -37,10 +37,13 @@ def page_pattern(text: str) -> Pattern | None:
     return Pattern(text)
 
 
-def page_answer(sentences: Sequence[Sentence], pattern: Pattern | None) -> dict[str, str]:
+def page_answer(
+    sentences: Sequence[Sentence], pattern: Pattern | None, detected: str | None
+) -> dict[str, str]:
     """What the page's script shows and offers for download.
 
-    Where a pattern has matches, only their sentences are drawn.
+    Where a pattern has matches, only their sentences are drawn. `detected` is the name of a
+    language that the reader did not choose.
     """
     summary, chosen = counted(len(sentences), "sentence"), sentences
     if pattern:
@@ -48,6 +51,8 @@ def page_answer(sentences: Sequence[Sentence], pattern: Pattern | None) -> dict[
         chosen = list(compress(sentences, counts)) or sentences
         share = f"{len(chosen):,} of " * (len(chosen) < len(sentences))
         summary = f"{counted(sum(counts), 'match', 'matches')} in {share}{summary}"
+    if detected and sentences:
+        summary += f", taken to be {detected}"
     if len(chosen) > MAX_DRAWN:
         summary += f"; the first {MAX_DRAWN} are drawn"
     diagrams = map(diagram_of, chosen[:MAX_DRAWN])

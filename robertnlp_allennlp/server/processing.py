@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Generator, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from robertnlp_allennlp.errors import LanguageError, Origin, error_at
@@ -21,12 +22,18 @@ SLICE = 8000  # characters that are parsed before another request gets a turn
 _TAGS = ("lemma", "upos", "xpos", "feats")
 
 
-def process(
-    parser: "Parser", orders: Sequence[Order]
-) -> Generator[None, None, list[list[Sentence]]]:
-    """The sentences that answer each order. It yields after each slice of the work."""
+@dataclass(slots=True)
+class Answer:
+    """An order's sentences, and the language in which most of their opening was parsed."""
+
+    sentences: list[Sentence] = field(default_factory=list)
+    language: str | None = None
+
+
+def process(parser: "Parser", orders: Sequence[Order]) -> Generator[None, None, list[Answer]]:
+    """The answer to each order. It yields after each slice of the work."""
     documents = [_document(order, number) for number, order in enumerate(orders)]
-    answers: list[list[Sentence]] = [[] for _ in orders]
+    answers = [Answer() for _ in orders]
     kinds: dict[tuple[bool, bool], list[Document]] = defaultdict(list)
     for order, document in zip(orders, documents, strict=True):
         kinds[order.tag or order.parse, order.keep_tree].append(document)
@@ -34,13 +41,15 @@ def process(
     for (analyze, keep_tree), own in kinds.items():
         for result in parser.stream(own, keep_tags=keep_tree, analyze=analyze, window=SLICE):
             order, given = orders[result.number], iter(documents[result.number].sentences)
+            answer = answers[result.number]
             for sentence in with_metadata(result.sentences):
                 _refuse_problems(result)
                 if (done := done + len(sentence.text)) > SLICE:
                     done = len(sentence.text)
                     yield
-                answers[result.number].append(_as_asked(order, next(given, None), sentence))
+                answer.sentences.append(_as_asked(order, next(given, None), sentence))
             _refuse_problems(result)
+            answer.language = result.language
     return answers
 
 

@@ -1,5 +1,6 @@
 """`robertnlp draw` with probabilities and patterns."""
 
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -59,7 +60,7 @@ def test_both_outputs_of_the_parser_are_drawn_alike(robertnlp):
         return texts(robertnlp("draw", stdin=parsed).stdout, "label")
 
     labels = drawn("--output-format", "jsonl")
-    assert labels == drawn("--probabilities") and labels[0].startswith("nsubj 0.")
+    assert labels == drawn("--probabilities") and re.fullmatch(r"nsubj [01]\.\d\d", labels[0])
 
 
 def test_matches_are_highlighted_and_named(robertnlp, fixtures):

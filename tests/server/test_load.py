@@ -210,7 +210,8 @@ def test_a_large_request_is_parsed_in_slices_to_the_same_answer(parser):
         while next(work) is None:
             slices += 1
     assert slices == len(text) // SLICE
-    assert "".join(each.to_conllu() for each in finished.value.value[0]) == answer(parser, text)
+    [found] = finished.value.value
+    assert "".join(each.to_conllu() for each in found.sentences) == answer(parser, text)
 
 
 @pytest.mark.parametrize("sent", [b"", b"POST /process HTTP/1.1\r\nhost"])

@@ -1,8 +1,7 @@
-"""The server's page in Chromium, with the built-in model and a copy that passes for Swedish."""
+"""The server's page in Chromium, with the built-in model and a copy for every other language."""
 
-import json
 import os
-import shutil
+import re
 import subprocess
 import sys
 
@@ -12,34 +11,32 @@ from drawing.chromium import chromium_page
 from drawing.glyphs import EXAMPLES, LANGUAGES, boxes, require_noto
 from fastapi.testclient import TestClient
 from playwright.sync_api import expect
+from server.multilingual import install_multilingual
 
 from robertnlp_allennlp import Parser
-from robertnlp_allennlp.model.locating import BUILT_IN_FOLDER
+from robertnlp_allennlp.parsing.language import language_name
 from robertnlp_allennlp.server import page_requests
 from robertnlp_allennlp.server.app import create_app
 
-PEARS = "Ida washed and sold the pears."
-GERMAN = "Der Hund schläft seit heute Morgen im Garten."
+PEARS = "Ida washed the plums and sold the pears."
+SWEDISH = "Hunden har sovit i trädgården sedan i morse, och katten är också där."
+TURKISH = "Köpek bu sabahtan beri bahçede uyuyor."
 
 
 @pytest.fixture(scope="module")
-def url(tmp_path_factory, fixtures):
-    site = tmp_path_factory.mktemp("site")
-    package = shutil.copytree(BUILT_IN_FOLDER, site / "swedish")
-    header = json.loads((package / "model.json").read_text())
-    inventory = header["inventory"]
-    inventory["styles"] = ["Swedish-Copy"]
-    inventory["xpos"] = [f"SV-{tag}" for tag in inventory["xpos"]]  # so it never writes NNP
-    (package / "model.json").write_text(json.dumps(header | {"languages": ["sv"]}))
-    (metadata := site / "swedish-1.dist-info").mkdir()
-    (metadata / "METADATA").write_text("Name: swedish\nVersion: 1\n")
-    (metadata / "entry_points.txt").write_text("[robertnlp.models]\nswedish = swedish\n")
+def package(tmp_path_factory):
+    return install_multilingual(tmp_path_factory.mktemp("site"))
+
+
+@pytest.fixture(scope="module")
+def url(package, fixtures):
+    path = os.pathsep.join([str(fixtures.parent), str(package.parent)])
     options = ["--threads", "1", "--port", "0", "--max-bytes", "100000"]
     with subprocess.Popen(
         [sys.executable, "-m", "robertnlp_allennlp", "serve", *options],
         stderr=subprocess.PIPE,
         encoding="utf-8",
-        env={**os.environ, "PYTHONPATH": os.pathsep.join([str(fixtures.parent), str(site)])},
+        env={**os.environ, "PYTHONPATH": path},
     ) as process:
         try:
             yield process.stderr.readline().split()[-1]
@@ -50,7 +47,7 @@ def url(tmp_path_factory, fixtures):
 
 @pytest.fixture(scope="module")
 def english():
-    return Parser.load(threads=1, language="en")
+    return Parser.load("en", threads=1)
 
 
 @pytest.fixture(scope="module")
@@ -134,29 +131,52 @@ def test_the_examples_show_what_their_names_promise(page):
     }
     assert page.locator("#examples button:visible").all_text_contents() == list(signs)
     for name, words in signs.items():
-        assert press(page, name) == "1 sentence"
+        assert press(page, name) == "1 sentence, taken to be English"
         expect(page.get_by_role("img", name=words)).to_be_attached()
-    submit(page, " ".join(EXAMPLES["texts"]["en"].values()))
+    page.get_by_label("Text to parse").clear()  # a pattern then brings its own text
     for name in EXAMPLES["patterns"]:
         assert press(page, name)[0].isdigit() and forms(page, ".matched")
 
 
-def test_the_languages_are_those_that_are_served(page, url):
+def test_every_installed_language_can_be_chosen_or_detected(page):
     choice = page.get_by_label("Language")
-    names = ["Detect from the text", "English", "Swedish"]
-    assert choice.locator("option").all_text_contents() == names
-    refusal = submit(page, f"{PEARS * 5}\n\n{f'{GERMAN} ' * 3}")
-    assert refusal.startswith("your text, line 3: this looks like German") and "--" not in refusal
+    names = choice.locator("option").all_text_contents()
+    assert names == ["Detect from the text", *sorted(map(language_name, LANGUAGES))]
+    refusal = submit(page, f"{PEARS * 5}\n\n{f'{TURKISH} ' * 4}")
+    assert refusal.startswith("your text, line 3: this looks like Turkish") and "--" not in refusal
+    assert submit(page, SWEDISH).endswith(", taken to be Swedish")
     choice.select_option("Swedish")
     with page.expect_response("**/draw") as answer:
-        press(page, "Two verbs")
-    assert "tvättade" in forms(page) and "NNP" not in answer.value.json()["conllu"]
-    assert list(requests.get(f"{url}/models").json()["models"])[1:] == ["english", "swedish"]
-    for model, expected in [("Swedish", "swedish"), ("sv", "swedish"), ("en", "English-EWT")]:
-        order = {"data": PEARS, "tokenizer": "", "tagger": "", "model": model}
+        assert "taken" not in press(page, "Two verbs")
+    assert "tvättade" in forms(page) and "COPY-" in answer.value.json()["conllu"]
+
+
+def test_every_installed_language_is_a_model_for_clients(url, english):
+    listed = list(requests.get(f"{url}/models").json()["models"])
+    assert listed[0] == english.name and len(listed) == 1 + len(LANGUAGES)
+    for name in listed[2:]:  # those of the package
+        order = {"data": "Hej", "input": "horizontal", "model": name}
+        assert requests.post(f"{url}/process", order).json()["model"] == name
+    for model, text, expected in [
+        ("Swedish", PEARS, "swedish"),
+        ("sv", PEARS, "swedish"),
+        ("", SWEDISH, "swedish"),
+        ("en", PEARS, english.name),
+    ]:
+        order = {"data": text, "tokenizer": "", "tagger": "", "model": model}
         found = requests.post(f"{url}/process", order).json()
-        assert found["model"] == expected and ("NNP" in found["result"]) == (model == "en")
-    assert requests.post(f"{url}/draw", {"data": GERMAN, "language": "de"}).status_code == 400
+        assert found["model"] == expected and expected in listed
+        assert ("COPY-" in found["result"]) == (model != "en")
+    assert requests.post(f"{url}/draw", {"data": TURKISH, "language": "tr"}).status_code == 400
+
+
+def test_a_multilingual_model_alone_offers_its_languages_and_english_examples(package):
+    client = TestClient(create_app(Parser.load(package, threads=1)))
+    listed = list(client.get("/models").json()["models"])
+    assert listed[0] == "multilingual" and len(listed) == 1 + len(LANGUAGES)
+    html = client.get("/").text
+    assert html.count("<option") == 1 + len(LANGUAGES)
+    assert re.search(r'id="examples"[^>]* data-language="en"', html)
 
 
 def test_a_server_of_one_language_offers_no_other(english):
@@ -172,13 +192,15 @@ def test_words_and_edges_are_explained_on_hover_and_on_focus(page):
     expect(tip).to_contain_text("“Ida” is the subject of “sold”")
     expect(tip).to_be_in_viewport(ratio=1)
     assert forms(page, ".explained") == "Ida sold"
+    shown, word = tip.bounding_box(), page.locator(".node.explained").first.bounding_box()
+    assert shown["y"] + shown["height"] <= word["y"] or word["y"] + word["height"] <= shown["y"]
     page.mouse.move(0, 0)
     expect(tip).to_be_hidden()
     page.locator("figcaption a").focus()
     for key, words in [
         ("Tab", "“Ida” is a proper noun"),
         ("ArrowRight", "basic: nsubj from 2 to 1"),
-        ("ArrowRight", "enhanced: nsubj from 4 to 1"),
+        ("ArrowRight", "enhanced: nsubj from 6 to 1"),
         ("ArrowRight", "“washed” is a verb, a form of “wash”"),
     ]:
         page.keyboard.press(key)
@@ -188,13 +210,14 @@ def test_words_and_edges_are_explained_on_hover_and_on_focus(page):
 
 
 def test_the_search_box_takes_patterns_and_plain_words(page):
+    page.get_by_label("Language").select_option("English")
     submit(page, f"It rained. {PEARS}")
     assert search(page, "{}=verb >nsubj {}=who >obj {}=what") == "2 matches in 1 of 2 sentences"
     assert page.locator(".phrases li").last.text_content() == "verb: sold who: Ida what: the pears"
-    assert forms(page, ".matched") == "Ida washed sold pears"
+    assert forms(page, ".matched") == "Ida washed plums sold pears"
     assert search(page, "Sell the pears") == "1 match in 1 of 2 sentences"
     assert forms(page, ".matched") == "sold the pears"
-    assert search(page, "plums") == "no matches in 2 sentences"
+    assert search(page, "figs") == "no matches in 2 sentences"
     assert search(page, "{upos:VERB} ^ {}").startswith("the pattern, column 13")
     assert page.evaluate("document.activeElement.selectionStart") == 12
     assert page.locator("figure:visible").count() == 2
@@ -239,7 +262,7 @@ def test_a_request_can_be_cancelled_replaced_or_time_out(page):
     with page.expect_request("**/draw"):
         page.get_by_role("button", name="Parse").click()
     page.route("**/draw", lambda route: route.continue_())
-    assert submit(page, "We left.") == "1 sentence" and forms(page) == "We left ."
+    assert submit(page, "We left.").startswith("1 sentence") and forms(page) == "We left ."
 
 
 def test_a_reload_keeps_the_form_the_result_and_the_place(page):

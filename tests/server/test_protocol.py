@@ -53,15 +53,16 @@ def test_none_leaves_a_step_out(server):
 
 
 def test_a_model_is_named_by_any_prefix_and_is_then_believed():
-    client, german = TestClient(create_app(Parser.load())), {"data": "Der Hund schläft im Garten."}
-    refused = client.post("/process", data=german | EVERYTHING)
+    parser, turkish = Parser.load(threads=1), {"data": "Köpek bu sabahtan beri bahçede uyuyor."}
+    client = TestClient(create_app(parser))
+    refused = client.post("/process", data=turkish | EVERYTHING)
     assert (
-        refused.status_code == 400 and "data, line 1" in refused.text and "German" in refused.text
+        refused.status_code == 400 and "data, line 1" in refused.text and "Turkish" in refused.text
     )
     assert "the parameter 'model'" in refused.text and "--" not in refused.text
-    for name in ("english", "English-EWT", "english-ewt", "en"):
+    for name in ("english", parser.name, parser.name.lower(), "en"):
         assert (
-            client.post("/process", data=german | EVERYTHING | {"model": name}).status_code == 200
+            client.post("/process", data=turkish | EVERYTHING | {"model": name}).status_code == 200
         )
 
 

@@ -41,11 +41,16 @@ function explainIn(container, tip) {
     const box = (shown.querySelector(".label") ?? shown).getBoundingClientRect();
     const { clientWidth, clientHeight } = document.documentElement;
     const centred = box.left + (box.width - tip.offsetWidth) / 2;
-    const fitsBelow = box.bottom + tip.offsetHeight + 8 < clientHeight;
-    // The tip of an arc above the words goes above it, so that it doesn't hide them.
-    const goesAbove = !fitsBelow || (shown.matches(".basic") && box.top > tip.offsetHeight + 8);
+    // The tip hides neither the label nor the words, on whichever side of them there is room.
+    const row = [...container.querySelectorAll(".node.explained")].map((node) =>
+      node.getBoundingClientRect(),
+    );
+    const above = Math.min(box.top, ...row.map((each) => each.top)) - tip.offsetHeight - 8;
+    const below = Math.max(box.bottom, ...row.map((each) => each.bottom)) + 8;
+    const fitsBelow = below + tip.offsetHeight < clientHeight;
+    const goesAbove = above >= 0 && (!fitsBelow || shown.matches(".basic"));
     tip.style.left = `${Math.max(8, Math.min(centred, clientWidth - tip.offsetWidth - 8))}px`;
-    tip.style.top = `${goesAbove ? box.top - tip.offsetHeight - 8 : box.bottom + 8}px`;
+    tip.style.top = `${goesAbove ? above : below}px`;
   };
 
   const show = (event) => {

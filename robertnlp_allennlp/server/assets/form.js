@@ -127,7 +127,8 @@ function offer(row, field, prepare) {
 
 offer(examples, text, () => (pattern.value = ""));
 offer(document.getElementById("patterns"), pattern, () => {
-  text.value ||= examples.querySelector("button:not([hidden])")?.value ?? "";
+  const offered = examples.querySelectorAll("button:not([hidden])");
+  text.value ||= Array.from(offered, (button) => button.value).join(" ");
 });
 form.addEventListener("submit", (event) => {
   event.preventDefault();
