@@ -19,7 +19,9 @@ from robertnlp_allennlp.search import Pattern
 GEOMETRY = """(svgs) => svgs.map((svg) => {
   const touch = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width
                        && a.y + 2 < b.y + b.height - 2 && b.y + 2 < a.y + a.height - 2;
-  const texts = [...svg.querySelectorAll("text")].map((text) => ({text, box: text.getBBox()}));
+  const plain = ({x, y, width, height}) => ({x, y, width, height}); // much quicker to read
+  const texts = [...svg.querySelectorAll("text")]
+    .map((text) => ({text, box: plain(text.getBBox())}));
   const problems = [], frame = svg.getBoundingClientRect();
   texts.forEach(({text, box}, index) => {
     const shown = text.getBoundingClientRect();

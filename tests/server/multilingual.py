@@ -15,8 +15,8 @@ STYLES = {"First-sv": "sv"} | {f"Copy-{code}": code for code in LANGUAGES}
 def install_multilingual(site: Path) -> Path:
     """The model's folder. It is installed for a process that has `site` on its path.
 
-    Its XPOS tags start with `COPY-`, which tells its answers from the built-in model's. Its name
-    puts it before any other installed model.
+    It never writes the tag NNP, which tells its answers from the built-in model's. Its name puts
+    it before any other installed model.
     """
     (package := site / "a_copy").mkdir(parents=True)
     for file in BUILT_IN_FOLDER.iterdir():

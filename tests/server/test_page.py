@@ -148,7 +148,7 @@ def test_every_installed_language_can_be_chosen_or_detected(page):
     choice.select_option("Swedish")
     with page.expect_response("**/draw") as answer:
         assert "taken" not in press(page, "Two verbs")
-    assert "tvättade" in forms(page) and "COPY-" in answer.value.json()["conllu"]
+    assert "tvättade" in forms(page) and "NNP" not in answer.value.json()["conllu"]
 
 
 def test_every_installed_language_is_a_model_for_clients(url, english):
@@ -166,7 +166,7 @@ def test_every_installed_language_is_a_model_for_clients(url, english):
         order = {"data": text, "tokenizer": "", "tagger": "", "model": model}
         found = requests.post(f"{url}/process", order).json()
         assert found["model"] == expected and expected in listed
-        assert ("COPY-" in found["result"]) == (model != "en")
+        assert ("NNP" in found["result"]) == (model == "en")
     assert requests.post(f"{url}/draw", {"data": TURKISH, "language": "tr"}).status_code == 400
 
 
