@@ -6,15 +6,15 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from robertnlp_allennlp.errors import UserError
-from robertnlp_allennlp.graphs.sentence import Sentence
+from robertnlp_allennlp.errors import LanguageError, UserError
 from robertnlp_allennlp.guard import OUT_OF_MEMORY
-from robertnlp_allennlp.parsing.language import language_name
 from robertnlp_allennlp.server.batching import Batcher, QueueFull
+from robertnlp_allennlp.server.catalogue import catalogue_of
 from robertnlp_allennlp.server.formats import write_sentences
 from robertnlp_allennlp.server.forms import read_parameters
-from robertnlp_allennlp.server.page import page_answer, render_page
-from robertnlp_allennlp.server.processing import SLICE, process
+from robertnlp_allennlp.server.page import render_page
+from robertnlp_allennlp.server.page_requests import page_answer, page_order, page_pattern
+from robertnlp_allennlp.server.processing import SLICE, Answer, process
 from robertnlp_allennlp.server.protocol import Order, read_order
 
 if TYPE_CHECKING:
@@ -48,10 +48,9 @@ def create_app(
     from fastapi import FastAPI, Request, Response
     from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 
-    language = parser.language and language_name(parser.language).lower()
-    names = dict.fromkeys(filter(None, (parser.name, parser.language, language, *aliases)))
-    page, policy = render_page(parser.name)
-    batcher = Batcher[Order, list[Sentence]](
+    catalogue = catalogue_of(parser, aliases)
+    page, policy = render_page(catalogue)
+    batcher = Batcher[Order, Answer](
         partial(process, parser),
         size=lambda order: len(order.data),
         batch_size=SLICE,
@@ -76,29 +75,40 @@ def create_app(
         headers = {"x-content-type-options": "nosniff", **refusal.headers}
         return PlainTextResponse(f"{refusal}\n", refusal.status, headers)
 
+    async def outcome(order: Order, request: Request, way_to_insist: str) -> Answer:
+        try:
+            return await _outcome(batcher, order, request)
+        except LanguageError as error:
+            raise UserError(f"{error}; to parse it anyway, {way_to_insist}") from None
+
     @app.get("/")
     async def show_page() -> Response:
         return HTMLResponse(page, headers={"content-security-policy": policy})
 
     @app.api_route("/models", methods=["GET", "POST"])
     async def list_models() -> Response:
-        models = {name: ["tokenizer", "tagger", "parser"] for name in (parser.name, *aliases)}
+        models = {name: ["tokenizer", "tagger", "parser"] for name in catalogue.listed}
         return JSONResponse({"models": models, "default_model": parser.name})
 
     @app.api_route("/process", methods=["GET", "POST"])
     async def process_data(request: Request) -> Response:
-        order = read_order(await _parameters(request, max_bytes), model_names=names)
-        sentences = await _outcome(batcher, order, request)
-        result = await asyncio.to_thread(write_sentences, sentences, order.output)
+        order = read_order(await _parameters(request, max_bytes), models=catalogue.models)
+        answer = await outcome(order, request, "name a language in the parameter 'model'")
+        result = await asyncio.to_thread(write_sentences, answer.sentences, order.output)
+        name = catalogue.name_for(answer.language)
         return JSONResponse(
-            {"model": parser.name, "acknowledgements": _ACKNOWLEDGEMENTS, "result": result}
+            {"model": name, "acknowledgements": _ACKNOWLEDGEMENTS, "result": result}
         )
 
     @app.post("/draw")
     async def draw_text(request: Request) -> Response:
-        order = Order((await _parameters(request, max_bytes)).get("data", ""))
-        sentences = await _outcome(batcher, order, request)
-        return JSONResponse(await asyncio.to_thread(page_answer, sentences))
+        parameters = await _parameters(request, max_bytes)
+        order = page_order(parameters, catalogue)
+        pattern = await asyncio.to_thread(page_pattern, parameters.get("pattern", ""))
+        answer = await outcome(order, request, "choose a language from the list")
+        detected = None if order.language else catalogue.detected_name(answer.language)
+        shown = await asyncio.to_thread(page_answer, answer.sentences, pattern, detected)
+        return JSONResponse(shown)
 
     return app
 
@@ -146,10 +156,8 @@ async def _chunks(request: "Request") -> AsyncIterator[bytes]:
         raise _Refusal(400, "the client left") from None
 
 
-async def _outcome(
-    batcher: Batcher[Order, list[Sentence]], order: Order, request: "Request"
-) -> list[Sentence]:
-    """The order's sentences. Its work is dropped if its client leaves."""
+async def _outcome(batcher: Batcher[Order, Answer], order: Order, request: "Request") -> Answer:
+    """The order's answer. Its work is dropped if its client leaves."""
     try:
         answer = asyncio.wrap_future(batcher.submit(order))
     except QueueFull:
