@@ -4,6 +4,12 @@
 local variable(name, default=null) = if std.extVar(name) == '' then default else std.extVar(name);
 local number(name, default) = std.parseInt(variable(name, std.toString(default)));
 
+// The sizes of the network's heads. With START_FROM they are that model's, so it keeps its weights.
+local sizes(own) = if variable('START_FROM') == null then own else {
+  [key]: null
+  for key in ['last_wordpiece', 'biaffine_width', 'tree_width', 'tagger_width', 'segmenter_layers', 'segmenter_width']
+};
+
 // The paper's Table 3 and section 3.1. A recipe's hidden fields (`::`) are there to be changed.
 local paper = {
   name:: error 'a configuration needs a name',
@@ -29,9 +35,8 @@ local paper = {
       hidden_dropout: 0.2,
       attention_dropout: 0.2,
       output_dropout: 0.5,
-      biaffine_width: 1024,
       classifier_dropout: 0.33,
-    },
+    } + sizes({ biaffine_width: 1024 }),
     additions: { preset: variable('PRESET', 'default') },
     loss_weights: {},
   },
@@ -64,10 +69,8 @@ local fast = paper {
       hidden_dropout: 0.1,
       attention_dropout: 0.1,
       output_dropout: 0.2,
-      last_wordpiece: true,
-      biaffine_width: 256,
       classifier_dropout: 0.2,
-    },
+    } + sizes({ last_wordpiece: true, biaffine_width: 256 }),
   },
   data_loader: { type: 'enhanced_ud', batch_wordpieces: 500, token_masking: 0.1 },
   trainer+: {
@@ -83,7 +86,7 @@ local small = fast {
   epochs:: 30,
   rate:: 3e-4,
 
-  model+: { train_embeddings: false, network+: { biaffine_width: 128, tree_width: 128 } },
+  model+: { train_embeddings: false, network+: sizes({ biaffine_width: 128, tree_width: 128 }) },
   data_loader+: { batch_wordpieces: 800 },
 };
 

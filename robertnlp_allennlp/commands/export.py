@@ -19,6 +19,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("out", type=Path, help="a new folder, or a file that ends in .tar.gz")
     parser.add_argument("--fp32", action="store_true", help="don't quantize to 8 bits")
     parser.add_argument(
+        "--4-bit-embeddings",
+        dest="four_bits",
+        action="store_true",
+        help="halve the table of wordpieces again",
+    )
+    parser.add_argument(
+        "--default-styles", action="store_true", help="keep only the first style of each language"
+    )
+    parser.add_argument(
         "--vocabulary",
         nargs="+",
         metavar="FILE",
@@ -41,8 +50,15 @@ def run(options: argparse.Namespace) -> int:
     with new_model(options.out) as folder:
         from robertnlp_allennlp.export.graphs import export_model  # imports torch
 
-        size = options.vocabulary_size
-        export_model(source, folder, int8=not options.fp32, vocabulary=words, vocabulary_size=size)
+        export_model(
+            source,
+            folder,
+            int8=not options.fp32,
+            four_bit_embeddings=options.four_bits,
+            default_styles=options.default_styles,
+            vocabulary=words,
+            vocabulary_size=options.vocabulary_size,
+        )
     return 0
 
 

@@ -1,8 +1,9 @@
 """The tags and the labelled basic tree of each sentence, within one style."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import repeat
+from itertools import compress, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -53,13 +54,20 @@ class WordDecoder:
 
     def __init__(self, inventory: Inventory, tagset: Tagset, *, rules: bool = True) -> None:
         self._inventory = inventory
-        self._penalties = {}
-        own: dict[str, dict[str, int]] = {}
+        self._penalties: Floats | int = 0
+        self._names: dict[str, list[str]] = {}
+        self._places: dict[str, Integers] = {}  # of the style's classes, where it lacks others
         for column in ("relations", *TAG_COLUMNS):
             if (allowed := tagset.allowed(inventory, column)).any():
-                self._penalties[column] = penalties(allowed)
-                names = getattr(inventory, column)
-                own[column] = {names[index]: index for index in allowed.nonzero()[0].tolist()}
+                self._names[column] = [*compress(getattr(inventory, column), allowed)]
+                if column == "relations":
+                    self._penalties = penalties(allowed)
+                elif not allowed.all():
+                    self._places[column] = np.flatnonzero(allowed)
+        own = {
+            column: {name: number for number, name in enumerate(names)}
+            for column, names in self._names.items()
+        }
         self._waived = frozenset(tagset.broken_rules or ())
         self._tags = self._labels = None
         if rules:
@@ -81,7 +89,8 @@ class WordDecoder:
     ) -> Analysis:
         """The analysis of a tree. `logits` are those of its edges' relations."""
         tree = np.array(heads), np.arange(1, len(heads) + 1)
-        relations = log_softmax(logits + self._penalties.get("relations", 0))
+        scores = self._narrowed(scores)
+        relations = log_softmax(logits + self._penalties)
         names = [self._inventory.relations[index] for index in relations.argmax(1).tolist()]
         names[heads.index(ROOT)] = "root"
         analysis = Analysis(
@@ -105,6 +114,15 @@ class WordDecoder:
                     _write_repair(analysis, repair.tree, choices, scores.arcs)
         return analysis
 
+    def _narrowed(self, scores: TreeScores) -> TreeScores:
+        """The scores of the style's own tags, which may be few among those of many languages."""
+        columns = {
+            column: logits.take(places, 1)
+            for column, places in self._places.items()
+            if (logits := getattr(scores, column)) is not None
+        }
+        return replace(scores, **columns) if columns else scores
+
     def _pair_tags(self, tags: TagPairs, analysis: Analysis, scores: TreeScores) -> list[TagKind]:
         """Replace each tag and features that the style never has together, and give the kinds."""
         kinds = []
@@ -122,25 +140,25 @@ class WordDecoder:
         """Those of the tags and of the features. A column that the style lacks has one class."""
         lacking = np.zeros((len(scores.arcs) - 1, 1), np.float32)
         return (
-            scores.upos if "upos" in self._penalties else lacking,
-            scores.feats if "feats" in self._penalties and scores.feats is not None else lacking,
+            scores.upos if "upos" in self._names else lacking,
+            scores.feats if "feats" in self._names and scores.feats is not None else lacking,
         )
 
     def _best(self, column: str, logits: Floats | None) -> list[str] | None:
-        if logits is None or column not in self._penalties:
+        if logits is None or column not in self._names:
             return None
-        names = getattr(self._inventory, column)
-        return [names[index] for index in (logits + self._penalties[column]).argmax(1).tolist()]
+        names = self._names[column]
+        return [names[index] for index in logits.argmax(1).tolist()]
 
     def _lemma_rules(self, logits: Floats | None) -> list[list[str]] | None:
-        if logits is None or "lemma_rules" not in self._penalties:
+        if logits is None or "lemma_rules" not in self._names:
             return None
-        logits, words = logits + self._penalties["lemma_rules"], np.arange(len(logits))
+        logits, words = logits.copy(), np.arange(len(logits))
         ranks = []
         for _ in range(min(LEMMA_CANDIDATES, logits.shape[1])):
             ranks.append(logits.argmax(1))
             logits[words, ranks[-1]] = -np.inf
-        names = self._inventory.lemma_rules
+        names = self._names["lemma_rules"]
         return [[names[index] for index in best] for best in np.transpose(ranks).tolist()]
 
 

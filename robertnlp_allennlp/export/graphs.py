@@ -1,6 +1,5 @@
 """A trained model as one ONNX graph for each stage of scoring, with shared weights."""
 
-import hashlib
 import logging
 import warnings
 from collections.abc import Collection, Mapping
@@ -12,18 +11,18 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from robertnlp_allennlp.export.quantized import even_out, quantize
+from robertnlp_allennlp.export.narrowing import keep_default_styles
 from robertnlp_allennlp.export.trimming import trim_vocabulary
+from robertnlp_allennlp.export.weights import SharedWeights
 from robertnlp_allennlp.inference.backend import Array
 from robertnlp_allennlp.inference.inputs import InputBuilder
 from robertnlp_allennlp.inference.torch_backend import load_network, to_tensors
-from robertnlp_allennlp.model.layout import GRAPH_WEIGHTS, GRAPHS, Stage
+from robertnlp_allennlp.model.layout import GRAPHS, Stage
 from robertnlp_allennlp.model.stored import StoredModel, write_parts
 from robertnlp_allennlp.network.network import Network
+from robertnlp_allennlp.network.quantized import FourBitEmbedding, even_out, quantize
 
 OPSET = 21
-_ALIGNMENT = 64
-_SMALLEST_SHARED = 1024  # bytes
 # The axes that vary, by input. Inputs share a name where they share a size.
 _AXES = {
     "pieces": ["piece"],
@@ -46,29 +45,34 @@ def export_model(
     folder: Path,
     *,
     int8: bool = True,
+    four_bit_embeddings: bool = False,
+    default_styles: bool = False,
     vocabulary: Collection[str] | None = None,
     vocabulary_size: int = 0,
 ) -> None:
     """With `vocabulary`, which holds words, the wordpieces are trimmed to suit them."""
     stored = StoredModel(source)
     network = load_network(stored, "export a model")
-    description, wordpieces = stored.description, stored.wordpieces()
+    description, wordpieces, styles = stored.description, stored.wordpieces(), stored.styles()
+    if default_styles:
+        network, description, styles = keep_default_styles(network, description, styles)
     if vocabulary is not None:
         wordpieces, kept = trim_vocabulary(wordpieces, vocabulary, vocabulary_size)
         table = network.encoder.pieces.get_parameter("weight")
         network.encoder.pieces = nn.Embedding.from_pretrained(table[kept])
         description = replace(description, shape=replace(description.shape, vocabulary=len(kept)))
+    if four_bit_embeddings:
+        network.encoder.pieces = FourBitEmbedding(network.encoder.pieces.get_parameter("weight"))
     if int8:
         even_out(network.encoder)
         quantize(network)
-    offsets: dict[bytes, int] = {}
-    for stage, example in _examples(
-        network, InputBuilder.for_model(wordpieces, description)
-    ).items():
+    weights = SharedWeights(network.state_dict(), folder)
+    inputs = InputBuilder.for_model(wordpieces, description)
+    for stage, example in _examples(network, inputs).items():
         graph = _trace(network, stage, example)
-        _share_weights(graph, folder / GRAPH_WEIGHTS, offsets)
+        weights.share_with(graph)
         (folder / GRAPHS[stage]).write_bytes(graph.SerializeToString())
-    write_parts(folder, description, wordpieces, stored.styles())
+    write_parts(folder, description, wordpieces, styles)
 
 
 def _examples(network: Network, inputs: InputBuilder) -> dict[Stage, dict[str, Array]]:
@@ -113,20 +117,3 @@ def _trace(network: Network, stage: Stage, example: Mapping[str, Array]) -> onnx
     for part in [*parts, *body.initializer, *body.value_info]:
         del part.metadata_props[:]  # stack traces, with the paths of the machine that exported
     return graph
-
-
-def _share_weights(graph: onnx.ModelProto, path: Path, offsets: dict[bytes, int]) -> None:
-    """Move the graph's weights to the file at `path`, unless `offsets` has them there already."""
-    with path.open("ab") as file:
-        for tensor in graph.graph.initializer:
-            data = tensor.raw_data
-            if len(data) < _SMALLEST_SHARED:
-                continue
-            if (digest := hashlib.sha256(data).digest()) not in offsets:
-                file.write(bytes(-file.tell() % _ALIGNMENT))
-                offsets[digest] = file.tell()
-                file.write(data)
-            onnx.external_data_helper.set_external_data(
-                tensor, path.name, offsets[digest], len(data)
-            )
-            tensor.ClearField("raw_data")

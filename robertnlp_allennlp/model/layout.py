@@ -23,7 +23,12 @@ GRAPHS: dict[Stage, str] = {
     "edges": "edges.onnx",
     "boundaries": "segmenter.onnx",
 }
-CHECKED_FILES = (TOKENIZER, WEIGHTS, GRAPH_WEIGHTS, "*.onnx", "styles/*/[!.]*")
+CHECKED_FILES = (TOKENIZER, WEIGHTS, "weights*.bin", "*.onnx", "styles/*/[!.]*")
+
+
+def graph_weights_file(number: int) -> str:
+    """The name of one of the files that a large exported model's weights are spread over."""
+    return f"weights-{number + 1}.bin" if number else GRAPH_WEIGHTS
 
 
 def style_folder(folder: Path, style: int) -> Path:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -90,6 +91,13 @@ class StoredModel:
         if self.is_exported:
             raise UserError(f"{self.path}: is exported; to {purpose}, name a training archive")
         return self.folder / layout.WEIGHTS
+
+    def weight_files(self, purpose: str) -> list[Path]:
+        """The same, for a purpose that an exported model's safetensors files serve too."""
+        if not self.is_exported or self.format_version == 1:
+            return [self.weights(purpose)]
+        names = map(layout.graph_weights_file, count())
+        return [self.folder / name for name in takewhile(self.checksums.__contains__, names)]
 
     def graphs(self) -> dict[layout.Stage, bytes]:
         """An exported model's ONNX graphs, whose weights are in `folder`."""

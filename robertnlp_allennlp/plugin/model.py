@@ -100,7 +100,7 @@ class EnhancedUDModel(Model):
         loss_weights: Optional[Dict[str, float]] = None,
     ) -> None:
         super().__init__(vocab)
-        settings = settings_from(NetworkSettings, network, "model.network")
+        settings_from(NetworkSettings, network, "model.network")  # a misspelt key stops us early
         self._loss_weights = settings_from(LossWeights, loss_weights, "model.loss_weights")
         self._precision = precision
         # A language's first style is its default, and Jsonnet sorts a mapping's keys.
@@ -111,9 +111,16 @@ class EnhancedUDModel(Model):
         self.corpus = Corpus.learn(treebanks, additions or {}, languages)
         self._tunes = not check_settings(additions or {}).keys() & CANDIDATES.keys()
         start = (
-            Start.from_archive(locate(start_from))
+            Start.from_model(locate(start_from))
             if start_from
             else Start.from_encoder(encoder, encoder_layers)
+        )
+        # A value of null is the starting model's.
+        settings = NetworkSettings(
+            **{
+                key: getattr(start.settings, key) if value is None else value
+                for key, value in (network or {}).items()
+            }
         )
         self.description = Description(
             card=Card(name=name, version=version, licence=licence),
@@ -130,7 +137,7 @@ class EnhancedUDModel(Model):
         )
         self.inputs = InputBuilder.for_model(start.wordpieces, self.description)
         self.network = Network(start.shape, settings, self.corpus.inventory)
-        start.copy_into(self.network, self.corpus.inventory)
+        start.copy_into(self.network, self.corpus.inventory, languages)
 
         sentences = [each for own in treebanks.values() for each in own] if train_embeddings else []
         seen = start.wordpieces.ids_in({form for each in sentences for form in each.forms()})

@@ -1,13 +1,11 @@
 """Fitting a style's quick model of boundaries, from the tokens of its treebank."""
 
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import SGDClassifier
 
 from robertnlp_allennlp.decoding.scores import Floats, Mask
 from robertnlp_allennlp.graphs.sentence import Sentence
@@ -31,7 +29,7 @@ from robertnlp_allennlp.training.passages import LabelledPassage, PassageSampler
 
 MOST_CHARACTERS = 2_000_000  # of a larger treebank, a sample serves
 MOST_FEATURES = 20_000  # that are kept, at 16 bytes each
-FREEDOM = 1.0  # the inverse of the weights' penalty
+PASSES, RATE = 6, 0.2  # of averaged stochastic gradient descent
 RUN_ON = 0.25
 
 
@@ -92,8 +90,15 @@ def _fit(table: csr_array, targets: NDArray[np.int16]) -> Floats:
     rows = (targets != IGNORED).nonzero()[0]
     table = table[rows]
     table.resize(len(rows) + 2, table.shape[1])
-    model = LogisticRegression(
-        C=FREEDOM, fit_intercept=False, solver="liblinear", dual=True, tol=0.1, random_state=0
+    model = SGDClassifier(
+        "log_loss",
+        alpha=1 / table.shape[0],
+        fit_intercept=False,
+        max_iter=PASSES,
+        tol=None,
+        learning_rate="constant",
+        eta0=RATE,
+        average=True,
+        random_state=0,
     )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return model.fit(table, [*targets[rows], 0, 1]).coef_[0]
+    return model.fit(table, [*targets[rows], 0, 1]).coef_[0]

@@ -1,22 +1,22 @@
 """The weights that training starts from: a pretrained encoder, or a model that was trained here."""
 
-import logging
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from safetensors.torch import load_file
 from torch import Tensor
 
-from robertnlp_allennlp.decoding.inventory import TAG_COLUMNS, Inventory
+from robertnlp_allennlp.decoding.inventory import Inventory
 from robertnlp_allennlp.model.card import Source
-from robertnlp_allennlp.model.settings import EncoderShape
+from robertnlp_allennlp.model.settings import EncoderShape, NetworkSettings
 from robertnlp_allennlp.model.stored import StoredModel
 from robertnlp_allennlp.model.wordpieces import Wordpieces
 from robertnlp_allennlp.network.network import Network
 from robertnlp_allennlp.network.pretrained import load_pretrained, pretrained_wordpieces
+from robertnlp_allennlp.network.quantized import dequantized
+from robertnlp_allennlp.network.transfer import copy_weights
 from robertnlp_allennlp.training.provenance import encoder_source, model_sources
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(kw_only=True)
@@ -26,6 +26,8 @@ class Start:
     weights: dict[str, Tensor]
     inventory: Inventory
     sources: list[Source]
+    settings: NetworkSettings = NetworkSettings()
+    languages: tuple[str | None, ...] = ()
 
     @classmethod
     def from_encoder(cls, name: str, layers: int | None) -> "Start":
@@ -39,45 +41,32 @@ class Start:
         )
 
     @classmethod
-    def from_archive(cls, path: Path) -> "Start":
+    def from_model(cls, path: Path) -> "Start":
+        """From a training archive, or from an exported model with its weights widened again."""
         stored = StoredModel(path)
         with stored.reading():
+            weights: dict[str, Tensor] = {}
+            for file in stored.weight_files("train on from it"):
+                weights |= load_file(file)
             return cls(
                 shape=stored.description.shape,
                 wordpieces=stored.wordpieces(),
-                weights=load_file(stored.weights("train on from it")),
+                weights=dequantized(weights),
                 inventory=stored.description.inventory,
                 sources=model_sources(stored.description.card),
+                settings=stored.description.settings,
+                languages=stored.description.languages,
             )
 
-    def copy_into(self, network: Network, inventory: Inventory) -> None:
-        """A class that both inventories have keeps its weights, wherever it now stands."""
-        old_classes, new_classes = _classes_by_module(self.inventory), _classes_by_module(inventory)
-        for name, target in network.state_dict().items():
-            source, module = self.weights.get(name), name.rpartition(".")[0]
-            if source is None:
-                continue
-            rows: list[int] | slice = slice(None)
-            if module in new_classes:
-                old = {label: row for row, label in enumerate(old_classes[module])}
-                new = new_classes[module]
-                rows = [row for row, label in enumerate(new) if label in old]
-                source = source.view(len(old), -1)[[old[new[row]] for row in rows]]
-                target = target.view(len(new), -1)
-            if target[rows].shape == source.shape:
-                target[rows] = source
-            else:
-                logger.warning("%s has another size in the starting model, and starts anew", name)
-
-
-def _classes_by_module(inventory: Inventory) -> dict[str, tuple[str, ...]]:
-    """The names along the first axis of each module's weights."""
-    paths = [f"{stem}>" for stem in inventory.stems] + [f">{step}" for step in inventory.steps]
-    return {
-        "encoder.styles": inventory.styles,
-        "edges.pairing": inventory.edges,
-        "relations": inventory.relations,
-        "paths": tuple(f"{role} {name}" for role in ("head", "dependent") for name in paths),
-        "segmenter.characters": inventory.characters,
-        "segmenter.edits": inventory.edits,
-    } | {f"taggers.{column}": getattr(inventory, column) for column in TAG_COLUMNS}
+    def copy_into(
+        self, network: Network, inventory: Inventory, languages: Sequence[str | None]
+    ) -> None:
+        """A new style starts as the first old one in its language, if there is one."""
+        old = self.inventory.styles
+        styles = tuple(
+            old[self.languages.index(code)]
+            if name not in old and code and code in self.languages
+            else name
+            for name, code in zip(inventory.styles, languages, strict=True)
+        )
+        copy_weights(self.weights, self.inventory, network, replace(inventory, styles=styles))

@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from robertnlp_allennlp import Parser, UserError
-from robertnlp_allennlp.errors import Origin
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.sentence import Sentence, Word
 from robertnlp_allennlp.labels.automaton import Automaton
@@ -73,9 +72,8 @@ def test_the_list_is_followed_only_where_the_treebank_agrees_with_it(indonesian)
 
 def test_training_gives_a_style_its_languages_dictionary(fixtures):
     sentences = list(read_conllu(fixtures / "dev.conllu"))
-    assert not dictionary_sources(Corpus.learn({"own": sentences}, {}).styles)
-    sentences[0].origin = Origin("id_own-ud-train.conllu", 1)
-    (source,) = dictionary_sources(Corpus.learn({"own": sentences}, {}).styles)
+    assert not dictionary_sources(Corpus.learn({"own": sentences}, {}, [None]).styles)
+    (source,) = dictionary_sources(Corpus.learn({"own": sentences}, {}, ["id"]).styles)
     assert "simplemma" in source.name and source.licence
 
 

@@ -1,7 +1,7 @@
 import torch
 from torch import nn
 
-from robertnlp_allennlp.export.quantized import Evened
+from robertnlp_allennlp.network.quantized import Evened
 
 
 @torch.no_grad()

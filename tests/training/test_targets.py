@@ -185,11 +185,11 @@ def test_soft_targets_are_the_teachers_probabilities_by_name(model, examples, ti
 
 
 def test_a_starting_models_classes_keep_their_weights_in_a_new_order(tiny_archive):
-    start, trained = Start.from_archive(tiny_archive), Parser.load(tiny_archive).pipeline.scorer
+    start, trained = Start.from_model(tiny_archive), Parser.load(tiny_archive).pipeline.scorer
     old = start.inventory
     new = replace(old, edges=(*old.edges[:3], "unseen", *old.edges[:3:-1]), upos=old.upos[::-1])
     network = Network(start.shape, trained.description.settings, new).eval()
-    start.copy_into(network, new)
+    start.copy_into(network, new, [None])
     original = Network(start.shape, trained.description.settings, old).eval()
     original.load_state_dict(start.weights)
     inputs = to_tensors(

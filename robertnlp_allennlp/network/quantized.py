@@ -1,5 +1,7 @@
-"""Layers with 8-bit weights, which exist to be exported: they are written in ONNX operators."""
+"""Layers with 8-bit or 4-bit weights, which exist to be exported as ONNX operators."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 import torch
@@ -99,8 +101,14 @@ class FourBitEmbedding(nn.Module):
         self.register_buffer("levels", torch.cartesian_prod(levels, levels))
 
     def forward(self, ids: Tensor) -> Tensor:
-        pairs = nn.functional.embedding(self.packed.index_select(0, ids).long(), self.levels)
-        return pairs.flatten(1) * self.scale.index_select(0, ids) * self.spread + self.centre
+        packed, scale = self.packed.index_select(0, ids), self.scale.index_select(0, ids)
+        return _unpacked(packed, scale, self.centre, self.spread, self.levels)
+
+
+def _unpacked(
+    packed: Tensor, scale: Tensor, centre: Tensor, spread: Tensor, levels: Tensor
+) -> Tensor:
+    return nn.functional.embedding(packed.long(), levels).flatten(1) * scale * spread + centre
 
 
 class Evened(nn.Module):
@@ -141,3 +149,27 @@ def quantize(module: nn.Module) -> None:
             setattr(module, name, QuantizedEmbedding(child.weight))
         else:
             quantize(child)
+
+
+def dequantized(state: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """The state of a plain network, from that of one with any of the layers here."""
+    modules: dict[str, dict[str, Tensor]] = defaultdict(dict)
+    for name, tensor in state.items():
+        module, dot, own = name.rpartition(".")
+        modules[module + dot][own] = tensor
+    for module, parts in modules.items():
+        if "packed" in parts:
+            modules[module] = {"weight": _unpacked(**parts)}
+        elif "rows" in parts:
+            modules[module] = {"weight": parts["rows"] * parts["scale"]}
+        elif "scale" in parts:
+            modules[module] = {
+                "weight": (parts["weight"] * parts["scale"]).T,
+                "bias": parts["bias"],
+            }
+    for module in [module for module, parts in modules.items() if "factors" in parts]:
+        linear = modules.pop(f"{module}linear.")
+        modules[module] = linear | {"weight": linear["weight"] * modules[module]["factors"]}
+    return {
+        module + own: tensor for module, parts in modules.items() for own, tensor in parts.items()
+    }
