@@ -25,7 +25,7 @@ def copy_weights(
             rows_of = {label: row for row, label in enumerate(old_classes[module])}
             new = new_classes[module]
             rows = [row for row, label in enumerate(new) if label in rows_of]
-            source = source.view(len(rows_of), -1)[[rows_of[new[row]] for row in rows]]
+            source = source.reshape(len(rows_of), -1)[[rows_of[new[row]] for row in rows]]
             target = target.view(len(new), -1)
         if target[rows].shape == source.shape:
             target[rows] = source

@@ -9,6 +9,7 @@ import regex
 LONG = 20  # words; a shorter stretch takes its language from the text around it
 KNOWN_SHARE = 0.7  # English text has more of its words than this in the lexicon, nearly always
 CLEAR_LEAD = 20.0  # in log-probability, of the identifier's best language over the best covered one
+DEFAULT_LEAD = 3.0  # that the first covered language starts with, which settles very short texts
 ENGLISH = "en"
 _SAMPLE = 5000  # characters that the identifier reads
 _FEWEST_TO_TRUST = 4  # words, for the lexicon to overrule the text around them
@@ -131,6 +132,8 @@ class LanguageJudge:
 
         ranking = py3langid.rank(" ".join(words)[:_SAMPLE])
         (best, top), scores = ranking[0], dict(ranking)
+        scores["nb"] = scores["no"]  # the identifier's Norwegian is Bokmål
+        scores[covered[0]] = scores.get(covered[0], -math.inf) + DEFAULT_LEAD
         nearest = max(covered, key=lambda code: scores.get(code, -math.inf))
         is_clear = top - scores.get(nearest, -math.inf) > CLEAR_LEAD
         return best if is_clear and best not in _NO_VERDICT and not only_names else nearest

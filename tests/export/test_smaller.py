@@ -49,7 +49,7 @@ def test_training_goes_on_from_an_exported_model(archive):
 def test_the_smallest_export_still_agrees_with_its_archive(
     archive, tmp_path, monkeypatch, fixtures
 ):
-    monkeypatch.setattr(weights, "LARGEST_FILE", 200_000)
+    monkeypatch.setattr(weights, "LARGEST_FILE", 30_000)
     monkeypatch.setattr(quantized, "SMALLEST_QUANTIZED", 1024)
     export_model(archive, tmp_path, four_bit_embeddings=True, default_styles=True)
     assert (tmp_path / "weights-2.bin").exists()
