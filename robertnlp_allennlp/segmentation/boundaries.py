@@ -18,7 +18,8 @@ CERTAIN = 20.0  # the logit of what a rule says
 NEW_CLITIC = 6.0  # clitics are a closed class, so a new one needs so much more evidence, in logits
 
 _INVISIBLE = r"\p{Default_Ignorable_Code_Point}*"
-_CLUSTER = regex.compile(rf"{_INVISIBLE}\X{_INVISIBLE}")
+_FLAG = r"\p{Regional_Indicator}{2}\p{M}*"  # over a run of which `\X` takes quadratic time
+_CLUSTER = regex.compile(rf"{_INVISIBLE}(?:{_FLAG}|\X){_INVISIBLE}")
 
 
 def decode_boundaries(

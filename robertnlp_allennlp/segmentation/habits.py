@@ -64,7 +64,8 @@ def _contradicted_rules(sentences: Sequence[Sentence]) -> set[str]:
     return {
         name
         for name, count in exceptions.items()
-        if count >= max(_FEWEST_EXCEPTIONS, _SHARE_OF_EXCEPTIONS * matches[name])
+        if count >= _SHARE_OF_EXCEPTIONS * matches[name]
+        and (count >= _FEWEST_EXCEPTIONS or name == RANGES)  # on which treebanks are divided
     }
 
 

@@ -121,7 +121,10 @@ class _Page:
             return 0
         words, fullness = line[:200].split(" "), self._fullness(number)
         points = 2 if fullness < 0.6 else 1 if fullness < 0.85 else 0
-        points += self._opening(plain(match[1]), following)
+        if line[0].isdigit() and following[0].isdigit() and fullness < 0.6:  # amounts in a list
+            points += 2
+        else:
+            points += self._opening(plain(match[1]), following)
         if self.markers[number] and is_fresh:
             points += 1 + (fullness < 0.85)
         elif not is_fresh or line[0].islower():

@@ -11,20 +11,22 @@ _NUMBERS = r"\d{1,3} (?: [,–\-] \ ? \d{1,3} ){0,9}"
 _REMARK = r"\p{Ll} | (?: \p{Ll}{1,15} \ ){1,3} (?: \p{Ll}{1,15} | \d{1,3} ) \?? | \p{Ll}{2,15} \?"
 _BRACKETED = rf"(?P<token> \[ ) (?: {_NUMBERS} | {_REMARK} ) (?P<token> \] )"
 _RAISED = r"(?P<token> [¹²³⁰⁴-⁹]{1,3}+ (?: [,˒⁻–] [¹²³⁰⁴-⁹]{1,3}+ ){0,9}+ | [†‡]{1,3}+ )"
+_IN_PARENTHESES = rf"(?<= \p{{Ll}}{{4}} \. ) (?P<token> \( ) {_NUMBERS} (?P<token> \) )"
 # A full stop after such a word is no abbreviation's. After any other, the network knows better.
 _FULL_STOP = rf"""(?<= \p{{Ll}}{{4}} | \p{{Lu}}{{2}} | [\d%\]] | {_CLOSER}
     | \b (?!al|vs|cf|pp|etc) \p{{Ll}}{{2,3}} ) \."""
 # Marks in brackets or raised; the same after a space, unless they number a list of references; and
 # digits that were raised before the text was copied from a PDF.
 _MARKS = rf"""
-    (?: (?: {_BRACKETED} | {_RAISED} ) (?: [,–\-]? \ ? {_BRACKETED} ){{0,20}}+
+    (?: (?: {_BRACKETED} | {_RAISED} | {_IN_PARENTHESES} )
+        (?: [,–\-]? \ ? {_BRACKETED} ){{0,20}}+
       | (?= \ \[ \d ) (?: [,–\-]? \ ? {_BRACKETED} ){{1,20}}+ (?= {_OPENS} | \Z )
         (?<! \A \[1\] .{{0,400}} )
       | (?<= \b \p{{Ll}}{{4,30}} \. {_CLOSER}? ) (?P<cut> \d{{1,3}}+ (?: [,–] \d{{1,3}}+ ){{0,9}}+ )
         (?= {_OPENS} | \Z ) )"""
 _FOOTNOTE = rf"""
     (?P<inside> (?P<cut> {_FULL_STOP} | [!?] ) {_CLOSER}{{0,2}}+ {_MARKS} )
-    (?P<last>) (?= {_OPENS} )
+    (?P<last>) (?= {_OPENS} | (?<= \] ) \ \d )
   | (?P<inside> [.!?] {_CLOSER}{{0,2}}+ {_MARKS} )
 """
 
@@ -68,15 +70,20 @@ _BEFORE_NUMBER = rf"""(?<![\w'’.\-])
       | (?: (?<= \( | \b (?i: see | cf\. | per | under ) \  ) (?: {_CITED_OR_WORD} )
           | (?: {_CITED_OR_WORD} ) (?= \.\ \d{{1,4}}+ (?: [(),;.](?!\d{{3}}) | \ \( | \ of \b ) ) )
     ) \."""
+_CITATION = rf"""
+    (?P<going_on> {_BEFORE_NUMBER} ) (?= \ {_NUMERAL} )
+  | (?P<going_on> \b (?i: suppl? | cf ) \. ) (?= \ {_BEFORE_NUMBER} \ {_NUMERAL} )
+"""
 _ABBREVIATION_HINT = r"\. (?:§|\d|[IVX]{2}|[A-Z]\.?\d)"
 
 SENTENCE_RULES = (
-    Rule("footnotes", _FOOTNOTE, hint=r"[.!?][\"'’”»)]{0,2}(?: ?\[|[¹²³⁰⁴-⁹†‡]|\d)"),
+    Rule("footnotes", _FOOTNOTE, hint=r"[.!?][\"'’”»)]{0,2}(?: ?\[|[¹²³⁰⁴-⁹†‡]|\(?\d)"),
     Rule("speakers", _QUOTATION, hint="[!?…] ?[\"'‘’“”«»‹›–—]"),
+    Rule("citations", _CITATION, hint=_ABBREVIATION_HINT),
     Rule(
-        "citations",
-        rf"(?P<going_on> {_BEFORE_NUMBER} ) (?= \ {_NUMERAL} )",
-        hint=_ABBREVIATION_HINT,
+        "lawsuits",
+        r"(?<= \p{Lu} [\w.]{1,30} \  ) (?P<going_on> (?P<token> vs?\. ) ) (?= \ \p{Lu} )",
+        hint=r" vs?\. ",
     ),
     Rule(
         ABBREVIATIONS,

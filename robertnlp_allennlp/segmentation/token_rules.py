@@ -22,10 +22,11 @@ _PATH = rf"""(?: [.,;:!?'*|]{{0,3}}+
     (?: {_PATH_LETTER}++ | \( [\w\-.,:%+'&=]{{0,200}}+ \) | \[ \w{{0,30}}+ \] (?==) ) )*+"""
 _ENDINGS = """com|org|net|edu|gov|mil|int|info|biz|io|ai|app|dev|xyz|tv|co|eu|uk|ie|ca|au|nz|za
     |de|ch|fr|nl|dk|se|fi|ee|lv|lt|pl|cz|sk|si|hr|hu|ro|bg|gr|ru|ua|pt|br|mx|ar|jp|cn|kr|lk|eg|ae|рф"""
-# A country's code that is also a common word takes more to be told from a missing space.
+# An ending that is also a common word takes more to be told from a missing space.
+_WORD_ENDINGS = "it|no|es|in|at|be|us|me|blog|cloud|news|online|shop|site|store|tech"
 _SITE = rf"""{_HOST} (?: (?<= \w\w \. (?:{_ENDINGS}) )
     | (?<= \. [a-z]{{2,6}} ) (?<= \w{{3}} \. \w+ ) (?=/\w)
-    | (?<= (?: \w\w \. \w{{2,63}} | \w-\w{{2,63}} ) \. (?:it|no|es|in|at|be|us|me) ) )"""
+    | (?<= (?: \w\w \. \w{{2,63}} | \w-\w{{2,63}} ) \. (?:{_WORD_ENDINGS}) ) )"""
 _ADDRESS = rf"""(?<![\p{{L}}\d]) (?P<token>
       (?i: https? | s?ftps? | file | wss? | ssh | git | s3 ) :// (?=[\w/]) {_PATH}
     | (?<![_+\-] | \w[.']) (?:mailto:)? \w [\w.+'%\-]{{0,63}}+ @ {_HOST}
@@ -34,7 +35,10 @@ _ADDRESS = rf"""(?<![\p{{L}}\d]) (?P<token>
 ) (?P<token> > )? {_END_OF_SENTENCE}"""
 
 _PICTURE = r"[[\p{Emoji_Presentation}\p{Extended_Pictographic}]--[©®™‼⁉]]"
-_EMOJI = rf"(?= {_PICTURE} | [\d\#*] \ufe0f? \u20e3 ) \X"
+# `\X` would do, but it takes quadratic time over a run of flags.
+_ONE_PICTURE = rf"{_PICTURE} [\p{{Grapheme_Extend}}\p{{Emoji_Modifier}}]*+"
+_EMOJI = rf"""(?> \p{{Regional_Indicator}}{{2}} | [\d\#*] \ufe0f? \u20e3
+    | {_ONE_PICTURE} (?: \u200d {_ONE_PICTURE} ){{0,8}}+ \u200d?+ )"""
 _SYMBOL = rf"[[\p{{So}}\u2190-\u21ff•‣]--[°©®™№℃℉\ufffd{_PICTURE}]]"
 
 _RELATION = r"(?: [<>=!]= | [<>=≤≥≠≈≡±×÷∈] )"
@@ -42,10 +46,11 @@ _NO_QUERY = r"(?<! [?&] \w{1,20} )"
 # A sign before a number, but not the heart `<3`; a sign between words; and a sign between letters
 # or numbers that would be a bracket or a part of a name anywhere else.
 _SIGNS = rf"""
-    (?: (?<= [\w)%] ) {_NO_QUERY} (?! <3++ (?![.,]?\d) (?<! \b\w\w?<3 ) ) | (?<![^\ (\[]) (?! <3 ) )
+    (?: (?<= [\w)%\p{{No}}′°] ) {_NO_QUERY} (?! <3++ (?![.,]?\d) (?<! \b\w\w?<3 ) )
+      | (?<![^\ (\[]) (?! <3 ) )
     (?: (?P<token> {_RELATION} ) | (?<!\w) (?P<token> ~ ) )
     (?: (?P<joined> [\-−]? \.? {_NUMBER} ) {_END_OF_NUMBER} | (?= \p{{Sc}} ) )
-  | (?<= \w ) {_NO_QUERY} (?P<token> [=≤≥≠≈≡±×÷∈] | [<>=!]= ) (?= [\w(] )
+  | (?<= [\w\p{{No}}′] ) {_NO_QUERY} (?P<token> [=≤≥≠≈≡±×÷∈] | [<>=!]= ) (?= [\w(] )
   | (?<= \b \p{{L}} ) (?<! [</] \p{{L}} ) (?P<token> [<>+−] ) (?= \p{{L}} \b (?!>) )
   | (?<= \d | \b \p{{L}} ) (?<! \d[eE] ) (?P<token> [+−] ) (?= \d )
 """

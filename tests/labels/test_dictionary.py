@@ -1,4 +1,5 @@
 import lzma
+import random
 import sys
 
 import pytest
@@ -10,12 +11,16 @@ from robertnlp_allennlp.errors import Origin
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.sentence import Sentence, Word
 from robertnlp_allennlp.labels.automaton import Automaton
-from robertnlp_allennlp.labels.dictionary import FORMS_FILE
+from robertnlp_allennlp.labels.compounds import Compounds
+from robertnlp_allennlp.labels.dictionary import FORMS_FILE, Dictionary
 from robertnlp_allennlp.labels.lemmas import Lemmatizer, lemma_rule
+from robertnlp_allennlp.labels.packing import pack, packed_list
+from robertnlp_allennlp.labels.word_lists import WordList
 from robertnlp_allennlp.training.corpus import Corpus
 from robertnlp_allennlp.training.provenance import dictionary_sources
 
 SAME = lemma_rule("a", "a")
+PARADIGM = [("", ""), ("", "s"), ("ge", "d")]
 STRINGS = st.text("abé", max_size=5)
 
 
@@ -77,6 +82,62 @@ def test_training_gives_a_style_its_languages_dictionary(fixtures):
     sentences[0].origin = Origin("id_own-ud-train.conllu", 1)
     (source,) = dictionary_sources(Corpus.learn({"own": sentences}, {}).styles)
     assert "simplemma" in source.name and source.licence
+
+
+def made_up_words(count, sizes):
+    chance = random.Random(0)
+    words = ("".join(chance.choices("aeiouklmnprt", k=chance.choice(sizes))) for _ in range(count))
+    return [*dict.fromkeys(words)]
+
+
+def test_a_list_that_is_too_large_keeps_its_short_lemmas_with_all_their_forms():
+    lemmas = made_up_words(2000, [5, 12])
+    entries = [(start + each + end, "", each) for each in lemmas for start, end in PARADIGM]
+    packed = pack(entries, most_bytes=8000)
+    assert len(packed) <= 8000 < len(pack(entries))
+    choose = Dictionary(packed, {}, followed=["VERB"]).choose
+    for lemma in lemmas:
+        found = {choose(start + lemma + end, "VERB", None, []) for start, end in PARADIGM}
+        assert found == {lemma} or len(lemma) == 12 and lemma not in found
+
+
+def test_a_list_is_packed_once_and_again_if_the_cache_is_damaged(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROBERTNLP_CACHE", str(tmp_path))
+
+    def packed(form):
+        return packed_list("xx", WordList({"release": "1"}, iter([(form, "", "a")])))
+
+    first = packed("as")
+    assert packed("an") == first
+    (path,) = tmp_path.glob("dictionaries/*.xz")
+    path.write_bytes(first[:-40])
+    assert packed("an") == path.read_bytes() != first
+
+
+def test_compounds_are_marked_as_the_treebank_marks_them():
+    parts = made_up_words(200, [4, 5, 6])
+    known, (first, last) = parts[:-2], parts[-2:]
+    words = [(each, "NOUN", each) for each in known]
+    for one, other in zip(known, known[1:], strict=False):
+        words += [
+            (one + other, "NOUN", f"{one}_{other}"),
+            (f"{other}s{one}", "NOUN", f"{other}_{one}"),
+        ]
+
+    def listing(string):
+        return "lemma" if string in parts else ""
+
+    mark = Compounds.fit(words, listing).mark
+    marked = [mark(each, "NOUN", listing) for each in (first + last, f"{first}s{last}", first)]
+    assert marked == [f"{first}_{last}", f"{first}_{last}", first]
+    assert Compounds.fit(words[: len(known) + 4], listing).weights == {}
+
+
+def test_a_lemma_gets_the_vowel_marks_that_the_treebank_gives_it():
+    lemma = Lemmatizer.fit([Sentence([Word(1, "كتاب", "كِتَاب", "NOUN")])]).lemma
+    without_article = lemma_rule("الباب", "بَاب")
+    assert lemma("الْكِتَابُ", "NOUN", [without_article]) == "كِتَاب"
+    assert lemma("القلم", "NOUN", [without_article]) == "قلم"
 
 
 @pytest.mark.parametrize("language", ["ta", "ms"])

@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.graphs.sentence import Sentence, Word
+from robertnlp_allennlp.labels.lemma_rules import tidy
 from robertnlp_allennlp.labels.lemmas import LEXICON_FILE, Lemmatizer, apply_rule, lemma_rule
+from robertnlp_allennlp.labels.plain import plain
 
 words = st.text("abAB|%7CßİǅΣé_", min_size=1) | st.text(
     st.characters(exclude_categories=["Z", "C"]), min_size=1
@@ -16,7 +18,7 @@ words = st.text("abAB|%7CßİǅΣé_", min_size=1) | st.text(
 @given(words, words)
 def test_a_rule_gives_its_lemma_back(form, lemma):
     if lemma == lemma.strip():
-        assert apply_rule(lemma_rule(form, lemma), form) == lemma
+        assert apply_rule(lemma_rule(form, lemma), form) == tidy(plain(lemma))
 
 
 @pytest.mark.parametrize(

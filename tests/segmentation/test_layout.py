@@ -33,6 +33,7 @@ def texts(parser, text):
         "It was cold.|Later years|He moved to Rome.|Death and legacy|Rossi died in 1920.",
         "Shopping:|- milk|- two eggs|- bread and butter|Then we went home.",
         "1. Heat the oven|2. Mix the flour and the\n   sugar in a bowl|3. Bake for an hour",
+        "Ingredients|3 pears|2 spoons of honey|1 lemon",
         "a) by train|b) by boat",
         "◦ ships are late|◦ crews are tired",
         "Summary|=======|Tides rose.",

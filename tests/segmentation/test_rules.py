@@ -1,5 +1,7 @@
 """The rules that overrule the network, through the built-in model and against hostile scores."""
 
+import time
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -33,9 +35,11 @@ def decoded(passage, token_end, habits=EVERY_RULE):
         "Rent is ₹|14,500.75|, or ₩|9000|.",
         "Il coûte 12,50|€ ici",
         "So good|😍|🥐|thanks|👍🏽 from|🇱🇻",
+        "Go|🇱🇻|🇪🇪|🏴\U000e0067\U000e0062\U000e007f|❤️‍🔥|team",
         "We need|👩‍👩‍👧|1️⃣|now",
         "Rated|★★★☆|by us, Oslo|→|Bergen",
         "With t|=|-3.4|, k|≥|5|, q|<|.05|, 3|×|4|=|12 and a|<|b",
+        "So R²|=|0.7 and χ²|>|9",
         "Age|>=|65|; 4.2|±|0.3",
         "“|Yes|”|—|he paused|—|“|no|”",
         'I was|--|" she began',
@@ -53,6 +57,7 @@ def test_tokens_are_cut_where_the_network_cuts_nothing(marked):
         "ftp://files.example.com:2121/old-maps/",
         "www.tea-room.example",
         "tea-room.example.de",
+        "tea-room.store",
         "my-shop.it/sale-2020",
         "docs.example.org/3/re.html#re.sub",
         "j.o'neil+news@mail-box.example.ac.uk",
@@ -80,6 +85,8 @@ def test_what_only_looks_like_a_rule_is_left_to_the_network(text):
         "“Stop!” Mrs. Abara shouted.|“Who goes there?” Lena’s brother asked softly.",
         "“Mine!”|Tom ran in.|“Really?” she said.|“Go!”|The door shut.",
         "Compare Fig. 3 with Tab. 1, Sec. 12 and Vol. II of the report.",
+        "The ice broke.(3)|It sank.[4]|60 sheep drowned.",
+        "Read Okafor v. Brandt, and Suppl. Tab. S2 too.",
         "We love art.|20 people came.",
         "Try www.tea-room.de.|Or call us.",
     ],
@@ -111,6 +118,11 @@ def test_a_treebank_waives_a_rule_that_it_contradicts(theirs, ours, text):
         assert decoded(text, -9, TokenHabits.learn(sentences)) == list(text)
 
 
+def test_one_unsplit_range_is_a_habit_though_two_other_exceptions_are_slips():
+    sentences = treebank("We won 3–0 today", 1) + treebank("Then a=b holds", 2)
+    assert decoded("4–2 x=y", -9, TokenHabits.learn(sentences)) == ["4–2", "x", "=", "y"]
+
+
 def test_an_abbreviation_keeps_its_full_stop_only_where_the_treebanks_do():
     keeping, splitting = (TokenHabits.learn(treebank(f"Ask Dr{x}. Ek now|.")) for x in ("", "|"))
     assert decoded("Kap. 4", 9, keeping) == ["Kap.", "4"]
@@ -120,6 +132,18 @@ def test_an_abbreviation_keeps_its_full_stop_only_where_the_treebanks_do():
 def test_the_english_treebank_waives_no_rule(ud_root):
     train = list(read_conllu(ud_root / "UD_English-EWT" / "en_ewt-ud-train.conllu", "words"))
     assert TokenHabits.learn(train).waived_rules == []
+
+
+@pytest.mark.parametrize(
+    "unit", ["🇱", "😍\u200d", "a.", "a-", "a@", "1,", ".[1]", "http://a(", "!” Ab ", "<3", "—"]
+)
+def test_time_grows_no_faster_than_the_text(unit):
+    def seconds(size):
+        start = time.process_time()
+        decoded(unit * (size // len(unit)) + "b", -9)
+        return time.process_time() - start
+
+    assert seconds(16_000) < 0.1 + 48 * seconds(1000)
 
 
 PIECES = [*"£5.,[]!?”“—-<=>@/😍★¹ aB", "www.", "a.org", "http://", "Fig. ", "Ann said", "\ufe0f"]
