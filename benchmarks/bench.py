@@ -47,6 +47,8 @@ class Settings:
     exported: str | None
     small: str
     peer: str | None
+    released: str | None
+    spacy: str | None
     arabic: str | None
     train_overrides: dict[str, Any]
 

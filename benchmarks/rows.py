@@ -4,35 +4,19 @@ import json
 import shutil
 import sys
 import sysconfig
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from benchmarks.bench import ROBERTNLP, Bench, Skipped
 from benchmarks.figures import Figures
+from benchmarks.interface_rows import INTERFACE_ROWS
+from benchmarks.row import Comparison, Row
 
 PEER_MODULE = "allennlp_models/structured_prediction/models/graph_parser.py"
 UNTRAINED = (
     "The model had only a few steps of training, so its graphs cost more to repair than a trained"
     " one's, and its ELAS says nothing. Give --archive for a trained one."
 )
-
-
-class Comparison(NamedTuple):
-    """A row's figure over that of the row `other`; for `elas`, their difference in points."""
-
-    other: str
-    measure: Literal["speed", "time", "time a word", "memory", "elas"] = "speed"
-
-
-@dataclass(frozen=True)
-class Row:
-    name: str
-    title: str
-    measure: Callable[[Bench], Figures]
-    comparisons: tuple[Comparison, ...] = ()
 
 
 def baseline(bench: Bench, *, job: str, precision: str) -> Figures:
@@ -181,8 +165,9 @@ CPU_ROWS = [
         )
     ),
     _small("small", "raw text", "raw.txt", _FP32),
+    *INTERFACE_ROWS,
     _small("short", "given sentences of 3 words", "short.conllu", _FP32),
-    _small("long", "given sentences of 500 words", "long.conllu", _FP32),
+    _small("long", "given sentences of 500 words", "long.conllu", _FP32, Comparison("small")),
     _small("tamil", "Tamil text", "tamil.txt"),
     _small("arabic", "Arabic text", "arabic.txt"),
     *_growth("", "paragraphs"),

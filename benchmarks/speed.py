@@ -15,7 +15,8 @@ from pathlib import Path
 
 from benchmarks.bench import BUILT_IN, Bench, Failed, Settings, Skipped
 from benchmarks.figures import Figures
-from benchmarks.rows import ROWS, Row
+from benchmarks.row import Row
+from benchmarks.rows import ROWS
 from benchmarks.table import report
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.files.writing import open_output
@@ -42,6 +43,8 @@ def read_options() -> argparse.Namespace:
     add("--exported", help="that archive's export (default: it is exported here)")
     add("--small", default=BUILT_IN, help="a small exported model (default: %(default)s)")
     add("--peer", metavar="DIR", help="a folder with allennlp-models installed in it")
+    add("--released", metavar="DIR", help="a checkout of an earlier release, to compare with")
+    add("--spacy", metavar="MODEL", help="the name or the folder of spaCy's small English model")
     add("--arabic", metavar="FILE", help="raw text (default: Arabic-PADT's, from UD_ROOT)")
     add("--train-overrides", type=json.loads, metavar="JSON", help="changes to the `fast` recipe")
     return parser.parse_args()

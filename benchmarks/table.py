@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from benchmarks.bench import Settings
 from benchmarks.figures import Figures, Machine
-from benchmarks.rows import Comparison, Row
+from benchmarks.row import Comparison, Row
 
 COLUMNS = ("row", "what", "words", "result", "peak memory", "of ceiling", "ratio")
 MEGABYTE = 10**6
@@ -53,7 +53,7 @@ def _cells(row: Row, results: Mapping[str, Figures], machine: Machine) -> list[s
     if "seconds" not in figures:
         return ["", "skipped" if "skipped" in figures else "failed", "", "", ""]
     seconds, words = figures["seconds"], figures.get("words")
-    result = f"{words / seconds:,.0f} words/s" if words else f"{seconds:.2f} s"
+    result = f"{words / seconds:,.0f} words/s" if words else f"{seconds:.3g} s"
     if "elas" in figures:
         result += f", ELAS {figures['elas']:.2f}"
     memory = f"{figures['peak_bytes'] / MEGABYTE:,.0f} MB"

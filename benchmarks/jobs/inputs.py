@@ -1,8 +1,9 @@
 """The benchmark's input files, drawn from a UD release. No test split is read."""
 
+import csv
 import random
-from collections.abc import Iterable, Sequence
-from itertools import cycle
+from collections.abc import Callable, Iterable, Sequence
+from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.figures import Figures
@@ -53,6 +54,9 @@ def write(*, folder: str, ud_root: str, arabic: str | None, device: str, scale: 
         rows = ([next(words) for _ in range(length)] for _ in range(size(10_000 // length)))
         save(f"{name}.conllu", (Sentence.from_forms(row).to_conllu() for row in rows))
 
+    if (other := Path(ud_root, "UD_English-GUM", "en_gum-ud-train.conllu")).exists():
+        _write_prose(Path(folder), other, size)
+
     for name, treebank in ("tamil", "UD_Tamil-TTB"), ("arabic", "UD_Arabic-PADT"):
         text = "".join(map(raw_text, Path(ud_root, treebank).glob("*-train.conllu")))
         if name == "arabic" and arabic:
@@ -60,6 +64,25 @@ def write(*, folder: str, ud_root: str, arabic: str | None, device: str, scale: 
         if text:
             save(f"{name}.txt", _take(_paragraphs(text), size(5000)), "\n\n")
     return {}
+
+
+def _write_prose(folder: Path, treebank: Path, size: Callable[[int], int]) -> None:
+    """Text that the built-in model has not been trained or tuned on, in each shape of input."""
+    paragraphs = _paragraphs(raw_text(treebank))
+    paragraphs = _take(_sample(paragraphs, len(paragraphs) // 2), size(44_000))
+    (folder / "prose.txt").write_text("\n\n".join(paragraphs), "utf-8")
+    sentences = list(read_conllu(treebank))
+    trees = islice(cycle(sentences), size(20_000))
+    (folder / "trees.conllu").write_text("".join(each.to_conllu() for each in trees), "utf-8")
+    texts = [sentence.text for sentence in sentences]
+    short = [text for text in texts if len(text.split()) <= 10][: size(300)]
+    (folder / "lines.txt").write_text("\n".join(short), "utf-8")
+    records = list(enumerate(islice(cycle(texts), size(10_000))))
+    with (folder / "prose.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("id", "text"), *records])
+    (folder / "files").mkdir()
+    for number, text in records:
+        (folder / "files" / f"{number}.txt").write_text(text, "utf-8")
 
 
 def _paragraphs(text: str) -> list[str]:

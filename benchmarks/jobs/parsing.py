@@ -75,7 +75,7 @@ def run(*, interface: str, model: str, source: str, output: str) -> Figures:
     end = time.perf_counter()
     [(parser, start)] = loaded
     network = parser.pipeline.scorer.members[0]
-    work = _work(network, _written(output), raw_text=source.endswith(".txt"))
+    work = _work(network, _written(output))
     return work | {"seconds": end - start, "precision": _precision(model, network)}
 
 
@@ -87,16 +87,17 @@ def _written(output: str) -> Iterator[list[str]]:
             yield from ([word["form"] for word in json.loads(line)["words"]] for line in lines)
 
 
-def _work(model: Model, sentences: Iterable[list[str]], *, raw_text: bool) -> Figures:
-    """From raw text, the segmenter's layers read each wordpiece once more."""
-    shape, settings = model.description.shape, model.description.settings
-    layers = shape.layers + raw_text * min(settings.segmenter_layers, shape.layers)
+def _work(model: Model, sentences: Iterable[list[str]]) -> Figures:
+    """What the segmenter reads of raw text counts as no useful work."""
+    shape = model.description.shape
     words, lengths = 0, []
     for forms in sentences:
         words += len(forms)
         windows, rest = divmod(2 + sum(map(len, model.inputs.split(forms))), shape.positions)
         lengths += [shape.positions] * windows + [rest]
-    flops = encoder_flops(lengths, layers=layers, width=shape.width, inner_width=shape.inner_width)
+    flops = encoder_flops(
+        lengths, layers=shape.layers, width=shape.width, inner_width=shape.inner_width
+    )
     return {"words": words, "flops": flops}
 
 

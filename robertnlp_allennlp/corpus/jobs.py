@@ -6,20 +6,30 @@ and one that a job wrote from anybody else's file.
 
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from robertnlp_allennlp.corpus.writers import FileOptions, InputFile, parse_files
+from robertnlp_allennlp.corpus.writers import (
+    FileOptions,
+    InputFile,
+    parse_files,
+    parse_together,
+    write_documents,
+)
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.files.checksums import checksum, fingerprint
 from robertnlp_allennlp.files.writing import create_text_file, refuse_overwriting, replacing
+from robertnlp_allennlp.graphs.document import Document
 from robertnlp_allennlp.guard import OUT_OF_MEMORY
 from robertnlp_allennlp.parsing.parser import Parser
 
 RECORDS = ".robertnlp"
+_GROUP_BYTES, _SMALLEST_FILE = 50_000, 50
 
 
 class FileJob(NamedTuple):
@@ -70,6 +80,21 @@ def plan_jobs(
     return list(jobs.values())
 
 
+def in_groups(jobs: Iterable[FileJob]) -> deque[list[FileJob]]:
+    """The jobs in order. Small files share a group, since one alone would fill no batch."""
+    groups: deque[list[FileJob]] = deque()
+    room = 0
+    for job in jobs:
+        path = Path(job.source.path)
+        size = max(path.stat().st_size, _SMALLEST_FILE) if path.is_file() else _GROUP_BYTES
+        if size > room:
+            groups.append([])
+            room = _GROUP_BYTES
+        groups[-1].append(job)
+        room -= size
+    return groups
+
+
 class Worker:
     """Does jobs with one parser, which it loads when the first of them needs it."""
 
@@ -78,8 +103,27 @@ class Worker:
         self._load = cache(load)
         self._options = replace(options, progress=False)
 
-    def run(self, job: FileJob) -> Outcome:
+    def run(self, jobs: Sequence[FileJob]) -> list[Outcome]:
         """Only a model that can't be loaded raises, since no other fault stops the other files."""
+        states = dict(enumerate(map(self._state, jobs)))
+        due = {number: state for number, state in states.items() if isinstance(state, _Record)}
+        together: dict[int, list[Document]] = {}
+        if len(due) > 1:
+            parser = self._load()
+            with suppress(UserError, OSError, MemoryError):  # alone, each file shows its own fault
+                sources = [jobs[number].source for number in due]
+                together = dict(
+                    zip(due, parse_together(parser, sources, self._options), strict=True)
+                )
+        return [
+            self._write(jobs[number], state, together.get(number))
+            if isinstance(state, _Record)
+            else state
+            for number, state in states.items()
+        ]
+
+    def _state(self, job: FileJob) -> Outcome | _Record:
+        """How a job ends without parsing, or else the start of its new record."""
         try:
             record, made_from = _read_record(job.record), _made_from(job)
             found = checksum(job.output) if job.output.is_file() else None
@@ -94,22 +138,27 @@ class Worker:
                 return Outcome(record.problems, f"{job.output}: kept, though it has been edited")
             cause = "has been edited" if record.written else "exists, and this job did not write it"
             return Outcome([f"{job.output}: {cause}; give --overwrite to replace it"])
-        parser = self._load()
+        return _Record(made_from, replaced=found if is_ours else None)
+
+    def _write(self, job: FileJob, record: _Record, parsed: list[Document] | None) -> Outcome:
+        """The record is written first, so that a kill can leave no output without one."""
+        parser, options = self._load(), self._options
         try:
-            return self._parse(parser, job, _Record(made_from, replaced=found if is_ours else None))
+            with replacing(job.output) as scratch:
+                with create_text_file(scratch) as stream:
+                    found = (
+                        parse_files(parser, [job.source], stream, options)
+                        if parsed is None
+                        else write_documents(parser, parsed, stream, options)
+                    )
+                    problems = [*map(str, found)]
+                record = record._replace(written=checksum(scratch), problems=problems)
+                with replacing(job.record) as path:
+                    path.write_text(json.dumps(record._asdict()), encoding="utf-8")
         except (UserError, OSError) as error:
             return Outcome([str(error)])
         except MemoryError:
             return Outcome([f"{job.source.path}: {OUT_OF_MEMORY}"])
-
-    def _parse(self, parser: Parser, job: FileJob, record: _Record) -> Outcome:
-        """The record is written first, so that a kill can leave no output without one."""
-        with replacing(job.output) as scratch:
-            with create_text_file(scratch) as stream:
-                problems = [*map(str, parse_files(parser, [job.source], stream, self._options))]
-            record = record._replace(written=checksum(scratch), problems=problems)
-            with replacing(job.record) as path:
-                path.write_text(json.dumps(record._asdict()), encoding="utf-8")
         return Outcome(problems)
 
 

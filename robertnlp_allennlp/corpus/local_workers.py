@@ -9,12 +9,11 @@ import os
 import signal
 import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from robertnlp_allennlp.corpus.jobs import FileJob, Outcome, Worker
+from robertnlp_allennlp.corpus.jobs import FileJob, Outcome, Worker, in_groups
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.guard import OUT_OF_MEMORY, prepare_process
 
@@ -25,7 +24,7 @@ _STOPPED = 130  # the exit status of a process that was asked to stop
 def run_locally(
     jobs: Iterable[FileJob], make_worker: Callable[[], Worker]
 ) -> Generator[Outcome, None, None]:
-    pending, deaths = deque(jobs), 0
+    pending, deaths = in_groups(jobs), 0
     while pending:
         ours, theirs = multiprocessing.Pipe()
         process = multiprocessing.Process(target=_serve, args=(theirs, make_worker))
@@ -33,19 +32,22 @@ def run_locally(
         theirs.close()
         try:
             while pending:
-                job = pending.popleft()
-                ours.send(job)
+                group = pending.popleft()
+                ours.send(group)
                 if isinstance(answer := ours.recv(), Exception):
                     raise answer
                 deaths = 0
-                yield answer
+                yield from answer
             ours.send(None)
             process.join()
         except (EOFError, ConnectionError):
             process.join()
             if process.exitcode == _STOPPED:
                 raise KeyboardInterrupt from None
-            yield died(job, f"ended with status {process.exitcode}")
+            if len(group) > 1:  # alone, each file shows whether it was the cause
+                pending.extendleft([job] for job in reversed(group))
+                continue
+            yield died(group[0], f"ended with status {process.exitcode}")
             if (deaths := deaths + 1) == MOST_DEATHS_IN_A_ROW:
                 raise UserError(f"{deaths} files in a row ended their process; giving up") from None
         finally:
@@ -69,8 +71,8 @@ def _serve(connection: Connection, make_worker: Callable[[], Worker]) -> None:
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     try:
         worker = make_worker()
-        while job := connection.recv():
-            connection.send(worker.run(job))
+        while group := connection.recv():
+            connection.send(worker.run(group))
     except (UserError, OSError, MemoryError) as error:
         with suppress(OSError):
             connection.send(error)

@@ -2,11 +2,10 @@
 
 import logging
 import os
-from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from typing import Any
 
-from robertnlp_allennlp.corpus.jobs import FileJob, Outcome, Worker
+from robertnlp_allennlp.corpus.jobs import FileJob, Outcome, Worker, in_groups
 from robertnlp_allennlp.corpus.local_workers import died
 from robertnlp_allennlp.errors import UserError
 
@@ -45,21 +44,26 @@ def run_on_ray(
         remote: Any = ray.remote(
             num_cpus=threads, num_gpus=needs["GPU"], max_restarts=-1, max_task_retries=RETRIES
         )(_Actor)
-        idle = [remote.remote(make_worker, device, threads) for _ in jobs[:count]]
-        pending = deque(jobs)
-        running: dict[Any, tuple[Any, FileJob]] = {}
+        pending = in_groups(jobs)
+        idle = [
+            remote.remote(make_worker, device, threads) for _ in range(min(count, len(pending)))
+        ]
+        running: dict[Any, tuple[Any, list[FileJob]]] = {}
         while pending or running:
             while idle and pending:
-                actor, job = idle.pop(), pending.popleft()
-                running[actor.run.remote(job)] = actor, job
+                actor, group = idle.pop(), pending.popleft()
+                running[actor.run.remote(group)] = actor, group
             (finished,), _ = ray.wait(list(running))
-            actor, job = running.pop(finished)
+            actor, group = running.pop(finished)
             try:
-                yield ray.get(finished)
+                yield from ray.get(finished)
             except (ray.exceptions.RayActorError, ray.exceptions.OutOfMemoryError) as error:
                 if getattr(error, "actor_init_failed", False):
                     raise
-                yield died(job, f"died {RETRIES + 1} times")
+                if len(group) > 1:
+                    pending.extend([job] for job in group)
+                else:
+                    yield died(group[0], f"died {RETRIES + 1} times")
             idle.append(actor)
     except ray.exceptions.RayError as error:
         cause = getattr(error, "cause", None)
@@ -74,5 +78,5 @@ class _Actor:
     def __init__(self, make_worker: Callable[..., Worker], device: str, threads: int) -> None:
         self._worker = make_worker(device=device, threads=threads)
 
-    def run(self, job: FileJob) -> Outcome:
-        return self._worker.run(job)
+    def run(self, group: list[FileJob]) -> list[Outcome]:
+        return self._worker.run(group)

@@ -1,7 +1,8 @@
 """Parsed documents as CoNLL-U or as JSON lines."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import IO, NamedTuple
@@ -20,6 +21,7 @@ from robertnlp_allennlp.graphs.metadata import SentenceIds, with_metadata
 from robertnlp_allennlp.parsing.parser import Parser
 
 _GENERATOR = "robertnlp"
+_MOST_HELD = 5000  # sentences and documents
 _OWN_OUTPUT = re.compile(rf'(?m)^# generator = {_GENERATOR} |\A\{{.*"edges": \[.*"model": "')
 
 
@@ -49,6 +51,38 @@ def parse_files(
     """Stream the inputs, in order, into one output, and yield each part that is not parsed."""
     documents = chain.from_iterable(read_file(path, options.reading, name) for path, name in inputs)
     results = parser.stream(documents, keep_tags=options.reading.keep_tags)
+    return write_documents(parser, results, stream, options)
+
+
+def parse_together(
+    parser: Parser, inputs: Sequence[InputFile], options: FileOptions
+) -> list[list[Document]]:
+    """The parsed documents of each of some small files, which share their batches.
+
+    Compressed files may hold far more than their size says. That raises `MemoryError`.
+    """
+    parsed: list[list[Document]] = [[] for _ in inputs]
+    owners: deque[list[Document]] = deque()
+    room = _MOST_HELD
+
+    def documents() -> Iterator[Document]:
+        for own, (path, name) in zip(parsed, inputs, strict=True):
+            for document in read_file(path, options.reading, name):
+                owners.append(own)
+                yield document
+
+    for result in parser.stream(documents(), keep_tags=options.reading.keep_tags):
+        result.sentences = list(islice(result.sentences, room))
+        if (room := room - len(result.sentences) - 1) <= 0:
+            raise MemoryError
+        owners.popleft().append(result)
+    return parsed
+
+
+def write_documents(
+    parser: Parser, results: Iterable[Document], stream: IO[str], options: FileOptions
+) -> Iterator[UserError]:
+    """Write what the parser gave, and yield each part that it did not parse."""
     hidden = stream.isatty() or (None if options.progress is None else not options.progress)
     ids, named = SentenceIds(), None
     with tqdm(unit=" words", unit_scale=True, disable=hidden, delay=hidden is None) as progress:

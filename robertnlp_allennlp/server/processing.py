@@ -10,6 +10,7 @@ from robertnlp_allennlp.graphs.conllu_format import Layer
 from robertnlp_allennlp.graphs.document import Document
 from robertnlp_allennlp.graphs.metadata import with_metadata
 from robertnlp_allennlp.graphs.sentence import MOST_WORDS, Sentence, add_misc
+from robertnlp_allennlp.graphs.spacing import normalize_spaces
 from robertnlp_allennlp.parsing.language import language_name
 from robertnlp_allennlp.segmentation.paragraphs import text_blocks
 from robertnlp_allennlp.server.formats import read_sentences
@@ -84,6 +85,8 @@ def _refuse_problems(result: Document) -> None:
 
 def _as_asked(order: Order, given: Sentence | None, parsed: Sentence) -> Sentence:
     """The network fills every column at once. Those that nobody asked for stay as they came."""
+    if "normalized_spaces" in order.input.options:
+        normalize_spaces(parsed)
     if "ranges" in order.input.options:
         for token in parsed.tokens():
             add_misc(token, f"TokenRange={token.start}:{token.end}")

@@ -13,7 +13,7 @@ import pytest
 
 from robertnlp_allennlp import Parser
 from robertnlp_allennlp.corpus.folders import find_inputs
-from robertnlp_allennlp.corpus.jobs import Worker, plan_jobs
+from robertnlp_allennlp.corpus.jobs import Worker, in_groups, plan_jobs
 from robertnlp_allennlp.corpus.ray_workers import worker_device
 from robertnlp_allennlp.corpus.readers import ReadOptions
 from robertnlp_allennlp.corpus.writers import FileOptions
@@ -160,8 +160,31 @@ def test_a_file_that_is_refused_memory_stops_no_other(job, tiny_export, tmp_path
     inputs = find_inputs([str(tmp_path / "in")], options.reading, None)
     jobs = plan_jobs(inputs, tmp_path / "out", "conllu", recipe="", overwrite=False)
     worker = Worker(partial(Parser.load, tiny_export), options, os.getcwd())
-    first, second = (list(worker.run(each).problems) for each in jobs)
+    first, second = (list(outcome.problems) for outcome in worker.run(jobs))
     assert first == [f"{inputs[0].path}: out of memory"] and not second and jobs[1].output.exists()
+
+
+def test_small_files_that_share_batches_come_out_as_they_do_alone(tiny_export, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    records = '{"id": 1, "text": "We left."}\n{"id": 2, "text": ""}\n{"id": 3, "text": "Go."}'
+    contents = {"a.txt": TEXT, "b.txt": "", "c.jsonl": records, "d.jsonl": "", "e.words": "a b"}
+    for name, content in contents.items():
+        (folder / name).write_text(content)
+    options = FileOptions(reading=ReadOptions(), output_format="conllu")
+    worker = Worker(partial(Parser.load, tiny_export), options, os.getcwd())
+
+    def results(name, grouped):
+        inputs = find_inputs([str(folder)], options.reading, None)
+        jobs = plan_jobs(inputs, tmp_path / name, "conllu", recipe="", overwrite=False)
+        assert len(in_groups(jobs)) == 1
+        outcomes = worker.run(jobs) if grouped else [worker.run([each])[0] for each in jobs]
+        return outcomes, [each.output.exists() and each.output.read_text() for each in jobs]
+
+    assert results("together", True) == results("alone", False)
+    (folder / "c.jsonl").write_text(records + "\n{")
+    outcomes, outputs = results("broken", True)
+    assert (outcomes, outputs) == results("broken alone", False)
+    assert [bool(each.problems) for each in outcomes] == [False, False, True, False, False]
 
 
 def test_each_ray_worker_has_a_gpu_of_its_own_or_none():
