@@ -28,6 +28,7 @@ SECTIONS = {
         "graphs.conllu_format.read_conllu",
         "graphs.conllu_format.parse_conllu",
         "graphs.conllu_format.format_sentence",
+        "graphs.spacing.rebuild_text",
         "graphs.scoring.score",
         "graphs.scoring.Counts",
         "graphs.error_analysis.break_down",

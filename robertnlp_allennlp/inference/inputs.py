@@ -64,7 +64,7 @@ class InputBuilder:
             return words
         lengths = np.array([len(word) for word in words])
         fitting = bisect(
-            range(MOST_PIECES), MOST_PIECES, key=lambda most: lengths.clip(0, most).sum()
+            range(MOST_PIECES), MOST_PIECES, key=lambda most: int(lengths.clip(0, most).sum())
         )
         most = max(2, fitting - 1)
         return [word if len(word) <= most else (*word[: most - 1], word[-1]) for word in words]
