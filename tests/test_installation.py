@@ -106,7 +106,9 @@ def test_every_imported_package_is_declared():
                 imported.add(node.module.partition(".")[0])
     # Trankit is imported only by a worker in an environment of its own.
     imported -= {"robertnlp_allennlp", "allennlp", "trankit", *sys.stdlib_module_names}
-    declared = {canonicalize_name(entry.name) for entry in requirements("serve", "spacy", "ray")}
+    declared = {
+        canonicalize_name(entry.name) for entry in requirements("serve", "spacy", "pandas", "ray")
+    }
     providers = packages_distributions()
     undeclared = [
         module
@@ -148,7 +150,8 @@ def parse_only(tmp_path_factory):
                 pending += [found] * bool(new)
 
     def run(module, *arguments):
-        command = [sys.executable, "-S", "-m", f"robertnlp_allennlp{module}", *map(str, arguments)]
+        python = os.path.realpath(sys.executable)  # which is in no environment
+        command = [python, "-S", "-m", f"robertnlp_allennlp{module}", *map(str, arguments)]
         variables = os.environ | {"PYTHONPATH": str(site)}
         return subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
 
@@ -194,10 +197,11 @@ def checkout(tmp_path):
     root = tmp_path / "a checkout"
     for name in ("scripts", "build_support", "requirements"):
         shutil.copytree(REPOSITORY / name, root / name)
-    for name in ("setup.cfg", "constraints.txt"):
+    for name in (".python-version", "setup.cfg", "constraints.txt"):
         shutil.copy(REPOSITORY / name, root)
     programs = root / ".venv-robertnlp" / "bin"
     programs.mkdir(parents=True)
+    (programs.parent / "lib" / "python{}.{}".format(*sys.version_info)).mkdir(parents=True)
     for name, body in {
         "python": '[ "$3" = install ] || exit 0\ncat; echo "$@" >arguments\n'
         'echo pip | tee -a installs; [ -z "$FAIL" ]',

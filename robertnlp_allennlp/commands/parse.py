@@ -3,6 +3,7 @@
 import argparse
 import logging
 import os
+import threading
 from collections.abc import Generator
 from contextlib import closing
 from functools import partial
@@ -85,6 +86,7 @@ def run(options: argparse.Namespace) -> int:
         progress=options.progress,
         probabilities=options.probabilities,
     )
+    _lock_progress_bars_by_thread()
     problems = (_into_folder if options.output_dir else _into_one_output)(options, settings)
     status = 0
     with closing(problems):
@@ -92,6 +94,11 @@ def run(options: argparse.Namespace) -> int:
             logger.error("%s", problem)
             status = 1
     return status
+
+
+def _lock_progress_bars_by_thread() -> None:
+    """tqdm's own lock is a semaphore, which takes a process to watch it and outlasts a kill."""
+    tqdm.set_lock(threading.RLock())
 
 
 def _into_one_output(
@@ -151,6 +158,7 @@ def _into_folder(
 def _make_worker(
     options: argparse.Namespace, settings: FileOptions, home: str, **hardware: Any
 ) -> Worker:
+    _lock_progress_bars_by_thread()
     return Worker(partial(_load, argparse.Namespace(**vars(options) | hardware)), settings, home)
 
 

@@ -1,5 +1,6 @@
 """Puts a training run together, and writes its archive."""
 
+import atexit
 import gc
 import sys
 from pathlib import Path
@@ -45,6 +46,7 @@ class EnhancedUDTraining(TrainModel):
         if gold:
             gold.treebanks = built.reference(gold.treebanks)
         gc.freeze()  # the corpus stays, and the collector needn't walk it again and again
+        atexit.register(gc.unfreeze)  # or Triton reports its frozen objects as leaks
         return cls(
             serialization_dir,
             built,

@@ -19,7 +19,7 @@ def rows(forms):
 
 INPUTS = {
     "a.txt": f"{FIRST}\n{SECOND}\n",
-    "a.lines": f"{FIRST}\n\n{SECOND}",
+    "a.lines": f"{FIRST}\n\n{SECOND}\n",
     "a.words": "\n".join(map(" ".join, WORDS)),
     "a.jsonl": json.dumps({"text": FIRST}) + "\n\n" + json.dumps({"words": WORDS[1]}),
     "a.conllu": "".join(map(rows, WORDS)),

@@ -123,7 +123,7 @@ def test_an_edge_is_as_probable_as_the_tree_edges_that_it_follows_from():
     universal_enhancer()([given, parsed], [None, Evidence(np.array([0.8, 1, 0.3, 0.5]))])
     assert min(edge.probability for edge in given.edges) > 0.98
     chances = [edge.probability for edge in parsed.edges]
-    assert chances == pytest.approx([0.8, 1, 0.3, 0.5, 0.4], abs=0.01)
+    assert chances == pytest.approx([0.8, 0.4, 1, 0.3, 0.5], abs=0.01)
 
 
 def test_an_empty_node_is_as_probable_as_the_word_that_stood_in_for_it():

@@ -66,19 +66,22 @@ def train_here(tmp_path, monkeypatch, tiny_variables):
 
 @pytest.mark.parametrize("config", sorted(CONFIGS.glob("*.jsonnet")), ids=lambda path: path.stem)
 def test_every_configuration_trains(config, train_here, fixtures, tiny_export, tmp_path):
-    """Each name of a treebank stands for the fixtures, and the widest classifier is narrowed."""
+    """Each name of a treebank stands for the fixtures, the widest classifier is narrowed, and no
+    language has a word list, which takes long to pack.
+    """
     text = tmp_path / "text.txt"
     text.write_text("The boat left at noon.")
     variables = {"TREEBANKS": "Tamil-TTB,English-EWT", "TEACHER": tiny_export, "UNLABELLED": text}
     overrides = {"data_loader.batches_per_epoch": 1, "model.network.biaffine_width": 16}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            "robertnlp_allennlp.plugin.dataset_reader.resolve",
+            "robertnlp_allennlp.training.splits.resolve",
             lambda source: [fixtures / f"{Path(source).stem}.conllu"],
         )
+        patch.setattr("robertnlp_allennlp.labels.dictionary.word_list", lambda _: None)
         train_here(config, overrides, **variables)
     assert 0 < metrics(tmp_path)["training_loss"] < 1000
-    style = "Tamil-TTB" if config.stem == "multilingual" else None
+    style = "Tamil-TTB" if config.stem.startswith("multilingual") else None
     reported = metrics(tmp_path)[f"best_validation_ELAS{f'_{style}' if style else ''}"]
     assert elas(tmp_path, fixtures / "dev.conllu", style=style) == reported
 
@@ -179,7 +182,7 @@ def test_a_style_masks_what_its_treebank_lacks_and_a_batch_may_mix_styles(
 
 def test_the_decoder_is_tuned_on_dev_unless_its_numbers_are_given(train_here, fixtures, tmp_path):
     dev = fixtures / "train.conllu"
-    train_here(CUSTOM, MEMORIZE, EPOCHS=6, DEV=dev)
+    train_here(CUSTOM, MEMORIZE, EPOCHS=4, DEV=dev)
     untuned, tuned = (elas(tmp_path, dev, tuned, graph="biaffine") for tuned in (False, True))
     reported = metrics(tmp_path)
     assert reported["best_validation_biaffine_ELAS"] == untuned < tuned == reported["tuned_ELAS"]
