@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from filelock import FileLock
+from forked import run_allennlp
 from hypothesis import HealthCheck, settings
 from udtools import Validator
 
@@ -30,9 +31,9 @@ def ud_root():
     return Path(os.environ["UD_ROOT"])
 
 
-def command(module):
+def command(module, start=subprocess.run):
     def run(*arguments, stdin="", check=True, env=None, cwd=None):
-        result = subprocess.run(
+        result = start(
             [sys.executable, "-m", module, *map(str, arguments)],
             input=stdin,
             capture_output=True,
@@ -68,7 +69,7 @@ def validate(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def allennlp():
-    return command("robertnlp_allennlp.plugin.cli")
+    return command("robertnlp_allennlp.plugin.cli", run_allennlp)
 
 
 @pytest.fixture(scope="session")

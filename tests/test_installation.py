@@ -175,14 +175,16 @@ def test_the_parse_only_installation_parses_scores_and_draws(parse_only, fixture
         assert (result.returncode, result.stderr) == (0, "")
 
 
-def test_whatever_needs_more_says_what_to_install(parse_only, fixtures):
+def test_whatever_needs_more_says_what_to_install(parse_only, fixtures, tmp_path):
     gold, archive = fixtures / "train.conllu", fixtures / "format-1" / "archive.tar.gz"
+    odd = tmp_path / "odd.conllu"  # its markers take a transducer, and so scikit-learn
+    odd.write_text(3 * gold.read_text().replace("obl:at", "obl:toward", 1))
     for module, arguments, command in (
         ("", ["parse", gold, "--model", archive], "pip install ."),
         ("", ["parse", gold, "--model", archive, "--output-dir", "out"], "pip install ."),
         ("", ["export", archive, "exported"], "pip install ."),
         (".plugin.cli", ["train", "training_configs/ar.jsonnet"], "pip install ."),
-        ("", ["enhance", gold, "--train", gold], "pip install ."),
+        ("", ["enhance", gold, "--train", odd], "pip install ."),
         ("", ["serve"], 'pip install ".[serve]"'),
         ("", ["parse", gold, "--output-dir", "out", "--ray", "local"], 'pip install ".[ray]"'),
     ):

@@ -73,6 +73,11 @@ def test_every_configuration_trains(config, train_here, fixtures, tiny_export, t
     text.write_text("The boat left at noon.")
     variables = {"TREEBANKS": "Tamil-TTB,English-EWT", "TEACHER": tiny_export, "UNLABELLED": text}
     overrides = {"data_loader.batches_per_epoch": 1, "model.network.biaffine_width": 16}
+    if config.stem.startswith("multilingual-25"):  # two of its languages will do
+        whole = read_config(str(config)).as_dict(quiet=True)
+        assert len({whole["model"]["language"][name] for name in whole["train_data_path"]}) == 25
+        for key in ("train_data_path", "validation_data_path"):
+            overrides[key] = {name: whole[key][name] for name in ("Tamil-TTB", "English-EWT")}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
             "robertnlp_allennlp.training.splits.resolve",
