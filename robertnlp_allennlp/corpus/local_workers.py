@@ -78,6 +78,8 @@ def _serve(connection: Connection, make_worker: Callable[[], Worker]) -> None:
             connection.send(error)
     except EOFError:
         _stop()
+    finally:  # a request to stop would now interrupt Python's own exit
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
 
 def _stop(*_: object) -> None:
