@@ -59,7 +59,7 @@ INTERFACE_ROWS = [
         "files",
         "`--output-dir`, a file for each sentence",
         partial(_PARSE, source="files", option="--output-dir"),
-        _BULK,
+        (*_BULK, Comparison("csv")),
     ),
     Row("server", "the server, with 32 clients", partial(call, job="server"), _BULK),
     Row("pipe", "the spaCy component's `pipe`", partial(call, job="spacy_component"), _BULK),

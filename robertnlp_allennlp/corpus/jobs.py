@@ -23,6 +23,7 @@ from robertnlp_allennlp.corpus.writers import (
 )
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.files.checksums import checksum, fingerprint
+from robertnlp_allennlp.files.scratch import ScratchFolders, remove_abandoned
 from robertnlp_allennlp.files.writing import create_text_file, refuse_overwriting, replacing
 from robertnlp_allennlp.graphs.document import Document
 from robertnlp_allennlp.guard import OUT_OF_MEMORY
@@ -61,8 +62,6 @@ class _Record(NamedTuple):
 def plan_jobs(
     inputs: Sequence[InputFile], folder: Path, extension: str, *, recipe: str, overwrite: bool
 ) -> list[FileJob]:
-    from robertnlp_allennlp.files.scratch import remove_abandoned
-
     jobs: dict[Path, FileJob] = {}
     resolved = {Path(source.path).resolve(): source.path for source in inputs}
     for source in inputs:
@@ -115,12 +114,13 @@ class Worker:
                 together = dict(
                     zip(due, parse_together(parser, sources, self._options), strict=True)
                 )
-        return [
-            self._write(jobs[number], state, together.get(number))
-            if isinstance(state, _Record)
-            else state
-            for number, state in states.items()
-        ]
+        with ScratchFolders() as folders:
+            return [
+                self._write(jobs[number], state, together.get(number), folders)
+                if isinstance(state, _Record)
+                else state
+                for number, state in states.items()
+            ]
 
     def _state(self, job: FileJob) -> Outcome | _Record:
         """How a job ends without parsing, or else the start of its new record."""
@@ -140,11 +140,13 @@ class Worker:
             return Outcome([f"{job.output}: {cause}; give --overwrite to replace it"])
         return _Record(made_from, replaced=found if is_ours else None)
 
-    def _write(self, job: FileJob, record: _Record, parsed: list[Document] | None) -> Outcome:
+    def _write(
+        self, job: FileJob, record: _Record, parsed: list[Document] | None, folders: ScratchFolders
+    ) -> Outcome:
         """The record is written first, so that a kill can leave no output without one."""
         parser, options = self._load(), self._options
         try:
-            with replacing(job.output) as scratch:
+            with replacing(job.output, folders) as scratch:
                 with create_text_file(scratch) as stream:
                     found = (
                         parse_files(parser, [job.source], stream, options)
@@ -153,7 +155,7 @@ class Worker:
                     )
                     problems = [*map(str, found)]
                 record = record._replace(written=checksum(scratch), problems=problems)
-                with replacing(job.record) as path:
+                with replacing(job.record, folders) as path:
                     path.write_text(json.dumps(record._asdict()), encoding="utf-8")
         except (UserError, OSError) as error:
             return Outcome([str(error)])

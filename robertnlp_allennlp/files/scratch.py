@@ -11,7 +11,7 @@ import secrets
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -22,6 +22,7 @@ _PREFIX = ".partial-"
 _NAME = re.compile(rf"{re.escape(_PREFIX)}[0-9a-f]{{8}}(-.+)?")
 _LOCK = ".lock"
 _SECONDS_TO_LOCK = 60
+_MOST_KEPT = 16  # each holds a file open
 _swept: set[Path] = set()
 
 
@@ -33,15 +34,44 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
         remove_abandoned(parent)
     folder = parent / f"{_PREFIX}{secrets.token_hex(4)}"
     try:
-        folder.mkdir()
-        with FileLock(folder / _LOCK):
+        with _reporting_room(parent):
+            folder.mkdir()
+            with FileLock(folder / _LOCK):
+                yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+class ScratchFolders(ExitStack):
+    """Stands in for `scratch_folder`, and keeps each folder for further files until it is closed.
+
+    Making and locking a folder takes longer than writing a small file.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._kept: dict[Path, Path] = {}
+
+    @contextmanager
+    def folder_in(self, parent: Path) -> Iterator[Path]:
+        if parent not in self._kept and len(self._kept) < _MOST_KEPT:
+            self._kept[parent] = self.enter_context(scratch_folder(parent))
+        kept = self._kept.get(parent)
+        with (
+            nullcontext(kept) if kept else scratch_folder(parent) as folder,
+            _reporting_room(parent),
+        ):
             yield folder
+
+
+@contextmanager
+def _reporting_room(parent: Path) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:
         if cause := _lack_of_room(error):
             raise UserError(f"can't write in {parent}: {cause}") from None
         raise
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _lack_of_room(error: BaseException | None) -> str | None:

@@ -7,21 +7,24 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from xopen import xopen
 
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.files.paths import STANDARD_STREAM, StrPath
 
+if TYPE_CHECKING:
+    from robertnlp_allennlp.files.scratch import ScratchFolders
+
 
 @contextmanager
-def replacing(path: StrPath) -> Iterator[Path]:
+def replacing(path: StrPath, folders: "ScratchFolders | None" = None) -> Iterator[Path]:
     """A scratch path for a file or a folder, moved to `path` if the block ends without an error."""
     from robertnlp_allennlp.files.scratch import scratch_folder  # its lock is slow to import
 
     target = Path(path).resolve()
-    with scratch_folder(target.parent) as folder:
+    with (folders.folder_in if folders else scratch_folder)(target.parent) as folder:
         scratch = folder / f"new{target.suffix.lower()}"  # the suffix chooses the compression
         yield scratch
         if target.exists():
