@@ -96,7 +96,7 @@ local small = fast {
   fast:: fast,
   small:: small,
 
-  // Turns a ready model's recipe into that of its teacher.
+  // Turns a student's recipe into that of its teacher.
   teacher:: {
     encoder:: 'FacebookAI/xlm-roberta-large',
     head_rate:: 1e-3,

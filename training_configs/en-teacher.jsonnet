@@ -1,7 +1,7 @@
-// The teacher of the built-in English model. It needs a GPU.
+// The teacher for en-student.jsonnet. It needs a GPU.
 local common = import 'common.libsonnet';
 
-(import 'en-builtin.jsonnet') + common.teacher + {
+(import 'en-student.jsonnet') + common.teacher + {
   name:: 'English-EWT teacher',
   rate:: 5e-5,
   epochs:: 20,

@@ -1,4 +1,4 @@
-// The teacher of the multilingual model. It needs a GPU.
+// The teacher for multilingual-25.jsonnet. It needs a GPU.
 local common = import 'common.libsonnet';
 
 (import 'multilingual-25.jsonnet') + common.teacher + {

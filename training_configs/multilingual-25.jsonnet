@@ -1,4 +1,4 @@
-// The multilingual model, before it is exported. docs/multilingual-model.md has all the steps.
+// One model for 25 languages, from UD 2.16. docs/training.md has all the steps.
 //   OLDER       a folder of further data, laid out as `older` below shows
 //   ADDED       a folder with a file CODE.conllu, labelled by a teacher, for each of `taught`
 //   COMMERCIAL  1 leaves out the treebanks whose licences forbid commercial use
