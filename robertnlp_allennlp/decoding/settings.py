@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.labels.settings import LabelSettings
@@ -43,7 +43,6 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
 }
 _DEFAULTS = asdict(DecoderSettings()) | asdict(LabelSettings())
-Settings = TypeVar("Settings", DecoderSettings, LabelSettings)
 
 
 def check_settings(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -68,7 +67,9 @@ def check_settings(given: Mapping[str, Any]) -> dict[str, Any]:
     return PRESETS[preset] | changes
 
 
-def overridden(settings: Settings, given: Mapping[str, Any]) -> Settings:
+def overridden[Settings: (DecoderSettings, LabelSettings)](
+    settings: Settings, given: Mapping[str, Any]
+) -> Settings:
     """A copy of `settings`, changed by those of the given ones that are of its kind."""
     changes = check_settings(given)
     return replace(settings, **{name: changes[name] for name in changes.keys() & asdict(settings)})

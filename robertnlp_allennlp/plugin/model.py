@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterable
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, Dict, List, Optional, Type, TypeVar
+from typing import Any, Dict, List, Optional, Type
 
 import torch
 from allennlp.common import Params
@@ -48,10 +48,8 @@ from robertnlp_allennlp.training.validation import (
     with_graphs,
 )
 
-Record = TypeVar("Record")
 
-
-def settings_from(kind: Type[Record], values: Optional[Dict[str, Any]], key: str) -> Record:
+def settings_from[Record](kind: Type[Record], values: Optional[Dict[str, Any]], key: str) -> Record:
     known = [field.name for field in fields(kind)]  # type: ignore[arg-type]
     for name in (values or {}).keys() - set(known):
         raise UserError(f"unknown setting {key}.{name}; choose from {', '.join(known)}")

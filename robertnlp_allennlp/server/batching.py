@@ -6,14 +6,11 @@ from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from robertnlp_allennlp.errors import UserError
 
 logger = logging.getLogger(__name__)
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 # An item waits while so many are under way that are within this factor of its size. That bounds
 # the memory, and still lets no item wait for one that is much larger.
 MOST_ALIKE, ALIKE = 2, 4
@@ -24,13 +21,13 @@ class QueueFull(Exception):
 
 
 @dataclass
-class _Task(Generic[Item, Result]):
+class _Task[Item, Result]:
     entries: list[tuple[Item, Future[Result]]]
     size: int
     slices: Generator[None, None, Sequence[Result]]
 
 
-class Batcher(Generic[Item, Result]):
+class Batcher[Item, Result]:
     """Calls `work` on batches of submitted items, from a single thread.
 
     `work` is a generator that yields after each slice of its work, and returns the results.
