@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
+
+import numpy as np
 
 from robertnlp_allennlp.decoding.inventory import TAG_COLUMNS
 from robertnlp_allennlp.model.description import Description
@@ -19,10 +22,8 @@ def keep_default_styles(
     kept, names = [styles[n] for n in numbers], tuple(old.styles[n] for n in numbers)
     classes = {}
     for column in TAG_COLUMNS:
-        allowed = sum(style.tagset.allowed(old, column) for style in kept)
-        classes[column] = tuple(
-            name for name, count in zip(getattr(old, column), allowed, strict=True) if count
-        )
+        allowed = np.logical_or.reduce([style.tagset.allowed(old, column) for style in kept])
+        classes[column] = tuple(compress(getattr(old, column), allowed))
     inventory = replace(old, styles=names, **classes)
     narrow = Network(description.shape, description.settings, inventory)
     copy_weights(network.state_dict(), old, narrow, inventory)

@@ -3,8 +3,6 @@
 The first has each edge's label. The second has a byte of flags for each edge. Most states have one
 edge that leads to them, and the order of the states tells which, as a stack would. So the third
 stream has targets only for the edges to shared states, which it numbers from the commonest down.
-
-A file of a single stream is not compacted: it has the labels, then each byte of all the targets.
 """
 
 import lzma
@@ -41,13 +39,8 @@ def _compressed(content: bytes, **options: int) -> bytes:
 
 def read_edges(packed: bytes) -> tuple[bytes, Targets]:
     """Raises `ValueError` for anything but an automaton without cycles."""
-    labels, *rest = _streams(packed)
-    if rest:
-        flags, ranks = rest
-        targets = _targets(np.frombuffer(flags, np.uint8), np.frombuffer(ranks, ">u4"))
-    else:
-        planes = np.frombuffer(labels, np.uint8).reshape(5, -1)
-        labels, targets = planes[0].tobytes(), planes[1:].T.copy().view("<u4").ravel()
+    labels, flags, ranks = _streams(packed)
+    targets = _targets(np.frombuffer(flags, np.uint8), np.frombuffer(ranks, ">u4"))
     if not 0 < len(labels) == len(targets):
         raise ValueError("the automaton is cut short")
     if ((targets >> 8) + (targets & 255) > np.arange(len(targets))).any():
@@ -57,7 +50,7 @@ def read_edges(packed: bytes) -> tuple[bytes, Targets]:
 
 def _streams(packed: bytes) -> list[bytes]:
     streams: list[bytes] = []
-    while not streams or packed and len(streams) < 3:
+    for _ in range(3):
         try:
             streams.append((unpacker := lzma.LZMADecompressor()).decompress(packed, _MOST_BYTES))
         except lzma.LZMAError as error:

@@ -93,8 +93,11 @@ class StoredModel:
         return self.folder / layout.WEIGHTS
 
     def weight_files(self, purpose: str) -> list[Path]:
-        """The same, for a purpose that an exported model's safetensors files serve too."""
-        if not self.is_exported or self.format_version == 1:
+        """The same, for a purpose that an exported model's safetensors files serve too.
+
+        Release 0.1.0 exported bare tensors, which have no header to name them.
+        """
+        if not self.is_exported or not _is_safetensors(self.folder / layout.GRAPH_WEIGHTS):
             return [self.weights(purpose)]
         names = map(layout.graph_weights_file, count())
         return [self.folder / name for name in takewhile(self.checksums.__contains__, names)]
@@ -138,6 +141,11 @@ def read_description(folder: Path) -> Description:
         if header["format_version"] == layout.FORMAT_VERSION:
             return Description.from_json(header)
     return StoredModel(folder).description
+
+
+def _is_safetensors(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(10)[8:] == b'{"'
 
 
 def _compare(expected: Mapping[str, str], found: Mapping[str, str]) -> None:

@@ -7,7 +7,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from robertnlp_allennlp import Parser
+from robertnlp_allennlp import Parser, UserError
 from robertnlp_allennlp.export import weights
 from robertnlp_allennlp.export.graphs import export_model
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
@@ -44,6 +44,11 @@ def test_training_goes_on_from_an_exported_model(archive):
     description = StoredModel(archive).description
     assert description.inventory.styles == ("default", "a-odd")
     assert description.card.dev_scores["default"]["ELAS"] > 90
+
+
+def test_an_export_of_the_first_release_is_no_start(fixtures):
+    with pytest.raises(UserError, match="to train on from it, name a training archive"):
+        Start.from_model(fixtures / "format-1" / "export.tar.gz")
 
 
 def test_the_smallest_export_still_agrees_with_its_archive(
