@@ -107,6 +107,11 @@ def test_what_is_skipped_in_a_folder_is_counted(job, tmp_path):
     assert lines[-1].endswith("a.pdf, b.png")
 
 
+def heed_hang_ups():
+    """Under `nohup`, the command would rightly ignore them, and a test would wait for ever."""
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+
 @contextmanager
 def waiting_on_a_pipe(tmp_path, model, *arguments):
     """A command that has begun its output, and waits for the rest of its first input."""
@@ -114,7 +119,9 @@ def waiting_on_a_pipe(tmp_path, model, *arguments):
     command = [sys.executable, "-m", "robertnlp_allennlp", "parse", "pipe.txt", "in/a.txt"]
     command += ["--model", model, *arguments]
     with (
-        psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process,
+        psutil.Popen(
+            command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=heed_hang_ups
+        ) as process,
         (tmp_path / "pipe.txt").open("w"),
     ):
         assert list(tmp_path.glob("out/.partial-*"))
