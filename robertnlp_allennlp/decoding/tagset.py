@@ -12,7 +12,7 @@ from robertnlp_allennlp.decoding.inventory import Inventory
 from robertnlp_allennlp.decoding.rules import broken_rules
 from robertnlp_allennlp.decoding.scores import Floats, Mask
 from robertnlp_allennlp.graphs.sentence import Sentence, Word
-from robertnlp_allennlp.labels.lemmas import lemma_rule
+from robertnlp_allennlp.labels.lemma_rules import lemma_rule
 
 
 @dataclass(frozen=True)

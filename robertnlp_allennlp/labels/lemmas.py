@@ -11,11 +11,9 @@ from robertnlp_allennlp.graphs.sentence import Sentence
 from robertnlp_allennlp.graphs.universal import UPOS_TAGS
 from robertnlp_allennlp.labels.compounds import MARKS
 from robertnlp_allennlp.labels.dictionary import FORMS_FILE, Dictionary
-from robertnlp_allennlp.labels.lemma_rules import apply_rule, lemma_rule, recased, tidy
+from robertnlp_allennlp.labels.lemma_rules import apply_rule, recased, tidy
 from robertnlp_allennlp.labels.plain import plain
 from robertnlp_allennlp.labels.storage import reading, string_table, write_json
-
-__all__ = ["LEXICON_FILE", "Lemmatizer", "apply_rule", "lemma_rule"]
 
 LEXICON_FILE = "lemmas.json"
 _MINIMUM_SHARE = 0.1  # a rarer lemma of a form is taken for a slip of annotation

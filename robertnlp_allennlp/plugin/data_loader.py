@@ -22,7 +22,7 @@ from robertnlp_allennlp.plugin.dataset_reader import DEFAULT_STYLE, by_style
 from robertnlp_allennlp.plugin.model import EnhancedUDModel
 from robertnlp_allennlp.training.corpus import refuse_long_sentences
 from robertnlp_allennlp.training.distillation import Teacher
-from robertnlp_allennlp.training.examples import Example, ExampleMaker
+from robertnlp_allennlp.training.examples import Example, ExampleMaker, by_origin
 from robertnlp_allennlp.training.made_up import make_up
 from robertnlp_allennlp.training.provenance import data_source, model_sources
 from robertnlp_allennlp.training.quick_model import fit_quick_model
@@ -75,7 +75,7 @@ class Teaching(FromParams):
                 f" are in: one of {', '.join(styles)}"
             )
         style = styles.index(name)
-        own = [each for each in examples if each.style == style and not each.is_added]
+        own = [each for each in examples if each.style == style]
         self._teacher.soften(own, inventory.edges, weight=self._weight)
         for path in self._unlabelled:
             added = make.added(self._teacher.parse(path), style)
@@ -149,19 +149,14 @@ class StepLoader(DataLoader):
                 _known_style(name, inventory.styles, "data_loader.added")
             )
             examples += make.added(sentences, number)
+        groups = by_origin(examples)
         for number, style in enumerate(model.corpus.styles):
-            own, added = (
-                [
-                    each.sentence
-                    for each in examples
-                    if (each.style, each.is_added) == (number, kind)
-                ]
-                for kind in (False, True)
-            )
+            own = [each.sentence for each in groups[number, False]]
+            added = [each.sentence for each in groups[number, True]]
             if model.description.segments:
                 style.quick_model = fit_quick_model(own, added)
-            count = round(self._made_up * len(own + added))
-            examples += make.added(make_up(own + added, count) if count else [], number)
+            if count := round(self._made_up * len(own + added)):
+                examples += make.added(make_up(own + added, count), number)
         self._steps = StepMaker(examples, model.inputs, self._settings, inventory.edits)
 
     def fingerprint(self) -> str:

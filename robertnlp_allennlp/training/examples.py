@@ -1,6 +1,7 @@
 """Sentences as the parser's targets."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -40,6 +41,14 @@ class Example:
     paths: Integers
     has_graph: bool
     is_added: bool = False
+
+
+def by_origin(examples: Iterable[Example]) -> defaultdict[tuple[int, bool], list[Example]]:
+    """The examples by their `style` and `is_added`."""
+    groups = defaultdict(list)
+    for example in examples:
+        groups[example.style, example.is_added].append(example)
+    return groups
 
 
 class ExampleMaker:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from robertnlp_allennlp.graphs.sentence import ROOT, Sentence, Word
-from robertnlp_allennlp.labels.lemmas import lemma_rule
+from robertnlp_allennlp.labels.lemma_rules import lemma_rule
 
 
 class Layers(NamedTuple):

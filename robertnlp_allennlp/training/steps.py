@@ -1,7 +1,6 @@
 """What each optimizer step trains on."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,7 +9,7 @@ import numpy as np
 
 from robertnlp_allennlp.inference.batching import Budget, plan_batches
 from robertnlp_allennlp.inference.inputs import InputBuilder
-from robertnlp_allennlp.training.examples import Arrays, Example, sentence_batch
+from robertnlp_allennlp.training.examples import Arrays, Example, by_origin, sentence_batch
 from robertnlp_allennlp.training.passages import LabelledPassage, PassageSampler, passage_batch
 
 # Batches by wordpieces hold sentences of roughly one length. More noise means more padding.
@@ -55,9 +54,7 @@ class StepMaker:
     ) -> None:
         self._inputs = inputs
         self._settings = settings
-        groups: dict[tuple[int, bool], list[Example]] = defaultdict(list)
-        for example in examples:
-            groups[example.style, example.is_added].append(example)
+        groups = by_origin(examples)
         self._passages = {
             key: PassageSampler([each.sentence for each in own], key[0], edits)
             for key, own in groups.items()

@@ -5,8 +5,7 @@ import spacy
 from spacy.matcher import DependencyMatcher
 from spacy.tokens import Doc, DocBin
 
-from robertnlp_allennlp import Pattern, UnparsedWarning, edges_frame, read_parsed
-from robertnlp_allennlp.integrations import spacy_graphs
+from robertnlp_allennlp import Pattern, UnparsedWarning, edges_frame
 from robertnlp_allennlp.integrations.spacy_component import make_component  # noqa: F401
 
 TEXT = "\n She washed  the cups.\n\nThe old sailor found a map."
@@ -102,18 +101,14 @@ def test_matches_are_tokens_and_spans_which_follow_merged_tokens(nlp):
     assert (second.tokens["who"].text, len(second.spans["who"])) == ("old sailor", 2)
 
 
-def test_an_empty_node_is_matched_but_has_no_token(nlp, fixtures):
-    sentence = list(read_parsed(fixtures / "dev.conllu"))[2]
-    doc = nlp.make_doc(sentence.text)
-    for word, token in zip(sentence.words, doc, strict=True):
-        word.start, word.end = token.idx, token.idx + len(token)
-    spacy_graphs.store(doc, [sentence])
-    _, gapped = doc._.enhanced_matches(WHO_DID_WHAT)
-    assert {name: span.text for name, span in gapped.spans.items()} == {
+def test_an_empty_node_is_matched_but_has_no_token(gapped):
+    doc, _ = gapped
+    _, found = doc._.enhanced_matches(WHO_DID_WHAT)
+    assert {name: span.text for name, span in found.spans.items()} == {
         "who": "Ines",
         "what": "apples",
     }
-    assert gapped.match.value("verb") == "carried"
+    assert found.match.value("verb") == "carried"
 
 
 def test_patterns_and_frames_take_docs(nlp):

@@ -8,9 +8,7 @@ import spacy
 from spacy.tokens import Doc, DocBin
 
 from robertnlp_allennlp import Parser, UserError
-from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.empty_nodes import collapse
-from robertnlp_allennlp.integrations import spacy_graphs
 
 # Importing the entry point registers the factory, also where the package isn't installed.
 from robertnlp_allennlp.integrations.spacy_component import make_component  # noqa: F401
@@ -115,17 +113,6 @@ def test_a_foreign_doc_stops_no_other_and_goes_to_the_error_handler():
     )
     assert [doc.text for doc in nlp.pipe(texts)] == texts[::2]
     assert handled == [("robertnlp", texts[1], "de")]
-
-
-@pytest.fixture
-def gapped(nlp, fixtures):
-    """ "Tom carried pears and Ines apples." with its right graph, whatever the model would say."""
-    sentence = list(read_conllu(fixtures / "dev.conllu"))[2]
-    doc = nlp.make_doc(sentence.text)
-    for word, token in zip(sentence.words, doc, strict=True):
-        word.start, word.end = token.idx, token.idx + len(token)
-    spacy_graphs.store(doc, [sentence])
-    return doc, sentence
 
 
 def test_empty_nodes_are_paths_on_tokens_and_survive_serialization(nlp, gapped):

@@ -12,7 +12,8 @@ from robertnlp_allennlp.graphs.sentence import Sentence, Word
 from robertnlp_allennlp.labels.automaton import Automaton
 from robertnlp_allennlp.labels.compounds import Compounds
 from robertnlp_allennlp.labels.dictionary import FORMS_FILE, Dictionary
-from robertnlp_allennlp.labels.lemmas import Lemmatizer, lemma_rule
+from robertnlp_allennlp.labels.lemma_rules import lemma_rule
+from robertnlp_allennlp.labels.lemmas import Lemmatizer
 from robertnlp_allennlp.labels.packing import pack, packed_list
 from robertnlp_allennlp.labels.word_lists import WordList
 from robertnlp_allennlp.training.corpus import Corpus

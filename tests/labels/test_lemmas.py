@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.graphs.sentence import Sentence, Word
-from robertnlp_allennlp.labels.lemma_rules import tidy
-from robertnlp_allennlp.labels.lemmas import LEXICON_FILE, Lemmatizer, apply_rule, lemma_rule
+from robertnlp_allennlp.labels.lemma_rules import apply_rule, lemma_rule, tidy
+from robertnlp_allennlp.labels.lemmas import LEXICON_FILE, Lemmatizer
 from robertnlp_allennlp.labels.plain import plain
 
 words = st.text("abAB|%7CßİǅΣé_", min_size=1) | st.text(
