@@ -214,4 +214,4 @@ def _download(treebank: str, release: str, base: str, path: Path) -> str:
             return address
         except DownloadError as error:
             failure = error
-    raise UserError(f"{failure}; set UD_ROOT to a UD release instead")
+    raise type(failure)(f"{failure}; set UD_ROOT to a UD release instead")

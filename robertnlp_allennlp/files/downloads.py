@@ -18,6 +18,10 @@ class DownloadError(UserError):
     """A file could not be fetched."""
 
 
+class NotFound(DownloadError):
+    """The server says that it has no such file."""
+
+
 def download(url: str, path: Path) -> None:
     """Write the file at `url` to `path`, which should be a scratch path."""
     import requests
@@ -31,6 +35,8 @@ def download(url: str, path: Path) -> None:
                     _save(response.iter_content(1 << 16), path, public_url(url).rpartition("/")[2])
                     return
                 cause = f"HTTP status {response.status_code}"
+                if response.status_code == 404:
+                    raise NotFound(f"could not download {public_url(url)} ({cause})")
                 if response.status_code not in _WORTH_RETRYING:
                     break
         except requests.RequestException as error:  # a body that is cut short too, in urllib3 2

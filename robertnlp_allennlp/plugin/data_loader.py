@@ -1,6 +1,7 @@
 """The steps of each epoch, and the development data, as AllenNLP data loaders."""
 
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, Dict, Iterator, List, Optional, Sequence
 
@@ -24,7 +25,7 @@ from robertnlp_allennlp.training.corpus import refuse_long_sentences
 from robertnlp_allennlp.training.distillation import Teacher
 from robertnlp_allennlp.training.examples import Example, ExampleMaker, by_origin
 from robertnlp_allennlp.training.made_up import make_up
-from robertnlp_allennlp.training.provenance import data_source, model_sources
+from robertnlp_allennlp.training.provenance import data_source, files_of, model_sources
 from robertnlp_allennlp.training.quick_model import fit_quick_model
 from robertnlp_allennlp.training.steps import StepMaker, StepSettings
 
@@ -149,6 +150,7 @@ class StepLoader(DataLoader):
                 _known_style(name, inventory.styles, "data_loader.added")
             )
             examples += make.added(sentences, number)
+            model.add_sources(map(data_source, files_of(sentences)))
         groups = by_origin(examples)
         for number, style in enumerate(model.corpus.styles):
             own = [each.sentence for each in groups[number, False]]
@@ -161,7 +163,8 @@ class StepLoader(DataLoader):
 
     def fingerprint(self) -> str:
         """What changes when the training data does."""
-        return fingerprint([each["sentence"].metadata.to_conllu() for each in self._instances])
+        own = (each["sentence"].metadata for each in self._instances)
+        return fingerprint([each.to_conllu() for each in chain(own, *self._added.values())])
 
     def iter_instances(self) -> Iterator[Instance]:
         return iter(self._instances)

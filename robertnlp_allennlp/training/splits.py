@@ -1,7 +1,8 @@
 """The splits `learn` and `check`, which suit any treebank, whether or not it has a train split."""
 
-from robertnlp_allennlp.corpus.treebanks import resolve
+from robertnlp_allennlp.corpus.treebanks import MissingTreebank, resolve
 from robertnlp_allennlp.errors import UserError
+from robertnlp_allennlp.files.downloads import NotFound
 from robertnlp_allennlp.graphs.conllu_format import read_conllu
 from robertnlp_allennlp.graphs.sentence import Sentence
 
@@ -22,7 +23,7 @@ def read_source(source: str) -> list[Sentence]:
         try:
             resolve(each)
             found.append(each)
-        except UserError as error:
+        except (MissingTreebank, NotFound) as error:  # a failed download is no missing split
             errors.append(error)
     if not found:
         raise errors[0]

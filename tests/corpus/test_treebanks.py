@@ -8,6 +8,7 @@ from loopback import serving
 from robertnlp_allennlp.corpus.treebanks import LANGUAGES, raw_text, resolve
 from robertnlp_allennlp.errors import UserError
 from robertnlp_allennlp.training.provenance import data_source
+from robertnlp_allennlp.training.splits import read_source
 
 GRAPH = "# sent_id = 1\n1\tRain\train\tNOUN\t_\t_\t0\troot\t0:root\t_\n\n"
 TREE = GRAPH.replace("0:root", "_")
@@ -205,3 +206,12 @@ def test_rebuilt_text_is_the_releases_but_for_line_wrapping(ud_root, tmp_path, t
         for path in (gold, tmp_path / gold.name)
     )
     assert rebuilt == released
+
+
+def test_a_failed_download_is_not_taken_for_a_missing_split(server):
+    server.faults.append({"status": 403})
+    with pytest.raises(UserError, match="ud-train.conllu.*403"):
+        read_source("ud:Tamil-TTB/learn")
+    server.faults.append({"status": 404})
+    (sentence,) = read_source("ud:Tamil-TTB/learn")
+    assert sentence.origin.file.endswith("ud-dev.conllu")

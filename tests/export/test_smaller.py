@@ -43,6 +43,7 @@ def archive(allennlp, tiny_variables, tiny_export, tmp_path_factory):
 def test_training_goes_on_from_an_exported_model(archive):
     description = StoredModel(archive).description
     assert description.inventory.styles == ("default", "a-odd")
+    assert "dev.conllu" in [source.name for source in description.card.sources]
     assert description.card.dev_scores["default"]["ELAS"] > 90
 
 

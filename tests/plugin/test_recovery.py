@@ -66,3 +66,14 @@ def test_a_run_that_is_killed_within_an_epoch_goes_on_from_there(
 
 def steps_saved(run):
     return max((int(path.stem.rpartition("_b")[2]) for path in run.glob("model_*e0_b*")), default=0)
+
+
+def test_a_run_whose_added_data_has_changed_is_not_recovered(allennlp, tiny_variables, tmp_path):
+    text, added = Path(tiny_variables["DEV"]).read_text(), tmp_path / "added.conllu"
+    added.write_text(text)
+    changes = json.dumps({"data_loader.added": str(added)})
+    command = ["train", CUSTOM, "-s", tmp_path / "run", "-o", changes]
+    allennlp(*command, env=tiny_variables)
+    added.write_text(2 * text)
+    result = allennlp(*command, "--recover", env=tiny_variables, check=False)
+    assert result.returncode == 1 and "its training data has changed" in result.stderr
