@@ -1,6 +1,7 @@
 """The rules that overrule the network, through the built-in model and against hostile scores."""
 
 import time
+from timeit import timeit
 
 import numpy as np
 import pytest
@@ -139,9 +140,9 @@ def test_the_english_treebank_waives_no_rule(ud_root):
 )
 def test_time_grows_no_faster_than_the_text(unit):
     def seconds(size):
-        start = time.process_time()
-        decoded(unit * (size // len(unit)) + "b", -9)
-        return time.process_time() - start
+        """`timeit` keeps out the collector, whose pause depends on what other tests have loaded."""
+        text = unit * (size // len(unit)) + "b"
+        return timeit(lambda: decoded(text, -9), timer=time.process_time, number=1)
 
     assert seconds(16_000) < 0.1 + 48 * seconds(1000)
 
