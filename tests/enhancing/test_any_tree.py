@@ -1,5 +1,6 @@
 """Any valid tree gives a valid graph that agrees with it, at a cost near linear."""
 
+import gc
 import time
 
 import pytest
@@ -91,6 +92,7 @@ def test_a_huge_tree_costs_about_as_much_for_a_word_as_a_large_one(makers, name,
         words = [
             Word(n, "that", None, "VERB", None, None, *edge) for n, edge in enumerate(edges, 1)
         ]
+        gc.collect()  # or a pause to walk what other tests have loaded may fall into the timing
         start = time.process_time()
         (result,) = makers[name]([Sentence(words)])
         seconds.append(time.process_time() - start)
