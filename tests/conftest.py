@@ -90,8 +90,10 @@ def once(tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def isolated(tmp_path_factory):
-    """No test reaches the model hub, or writes to the user's cache."""
+    """No test reaches the model hub, uses the user's settings for it, or writes to their cache."""
     with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("HF_")]:
+            patch.delenv(name)
         patch.setenv("HF_HUB_OFFLINE", "1")
         patch.setenv("ROBERTNLP_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
