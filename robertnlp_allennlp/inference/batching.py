@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 Work = Callable[[list[int]], None]
 MOST_LOAD = 16  # of the batches under way together, where one that just fills its budget has 2
+TREE_SHARE = 0.2  # of the memory that a pair of words takes, where no edges are scored
 
 
 class Budget(NamedTuple):
@@ -25,8 +26,14 @@ class Batch(NamedTuple):
     load: float
 
 
-def plan_batches(pieces: Sequence[int], words: Sequence[int], budget: Budget) -> list[Batch]:
-    """Batches of similar length, longest first. What exceeds the budget goes alone."""
+def plan_batches(
+    pieces: Sequence[int], words: Sequence[int], budget: Budget, *, edges: bool = True
+) -> list[Batch]:
+    """Batches of similar length, longest first. What exceeds the budget goes alone.
+
+    `edges` is whether the edge classifier will score them.
+    """
+    pair_load = (1 if edges else TREE_SHARE) / budget.pairs
     batches: list[Batch] = []
     items: list[int] = []
     total = widest = 0
@@ -40,7 +47,7 @@ def plan_batches(pieces: Sequence[int], words: Sequence[int], budget: Budget) ->
         else:
             items, total, widest = [], pieces[index] + 2, width
         items.append(index)
-        batches.append(Batch(items, total / budget.pieces + len(items) * widest**2 / budget.pairs))
+        batches.append(Batch(items, total / budget.pieces + len(items) * widest**2 * pair_load))
     return batches
 
 

@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections.abc import Sequence
 from itertools import chain
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from robertnlp_allennlp.segmentation.characters import GAP, Alphabet
 SplitSentence = list[tuple[int, ...]]  # the codes of each word's pieces
 WORD_EDGE = 64  # of a word longer than twice this many characters, the encoder reads the two ends
 MOST_PIECES = 2048  # that the encoder reads of one sentence: two for each word of the longest
+# Training sees few longer sentences. Rows of this many pieces parse one better, and quicker too.
+SENTENCE_WINDOW = 192
 
 
 class SentenceInputs(NamedTuple):
@@ -45,7 +48,7 @@ class PassageInputs(NamedTuple):
 class InputBuilder:
     def __init__(self, wordpieces: Wordpieces, *, window: int, characters: Sequence[str]) -> None:
         self.wordpieces = wordpieces
-        self._room = window - 2
+        self._window = window
         self._alphabet = Alphabet(characters)
 
     @classmethod
@@ -77,7 +80,7 @@ class InputBuilder:
         self, sentences: Sequence[SplitSentence], styles: Sequence[int]
     ) -> SentenceInputs:
         sequences = [list(chain.from_iterable(sentence)) for sentence in sentences]
-        inputs, where = self._lay_out(sequences, styles)
+        inputs, where = self._lay_out(sequences, styles, min(self._window, SENTENCE_WINDOW))
         lengths = np.fromiter(map(len, chain.from_iterable(sentences)), np.int64)
         ends = lengths.cumsum()
         counts = np.array([len(sentence) for sentence in sentences])
@@ -98,7 +101,7 @@ class InputBuilder:
                 lengths += sizes
                 lengths[-1] += 1
             lengths[-1] += GAP - 1
-        inputs, where = self._lay_out(sequences, styles)
+        inputs, where = self._lay_out(sequences, styles, self._window)
         owners = where.repeat(lengths)
         text = "".join(passage + "\0" * GAP for passage in passages)
         codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
@@ -108,20 +111,22 @@ class InputBuilder:
         return PassageInputs(*inputs, characters, shapes, owners)
 
     def _lay_out(
-        self, sequences: list[list[int]], styles: Sequence[int]
+        self, sequences: list[list[int]], styles: Sequence[int], window: int
     ) -> tuple[tuple[Integers, Integers, Integers, Integers, Integers], Integers]:
         """The encoder's inputs, and where in them each piece of the sequences is.
 
-        A sequence longer than the window becomes overlapping rows, and each of its pieces is read
-        from a row in which it has context on both sides.
+        A sequence longer than the window becomes overlapping rows of one length, and each of its
+        pieces is read from a row in which it has context on both sides.
         """
-        special, room = self.wordpieces.special, self._room
-        margin = room // 8
+        special, most = self.wordpieces.special, window - 2
+        margin = most // 8
         pieces: list[int] = []
         where: list[int] = []
         rows: list[tuple[int, int]] = []
         for sequence, style in zip(sequences, styles, strict=True):
-            done = 0
+            between = len(sequence) - 2 * margin
+            count = max(1, ceil(between / (most - 2 * margin)))
+            done, room = 0, ceil(between / count) + 2 * margin
             while done < len(sequence):
                 start = max(0, min(done - margin, len(sequence) - room))
                 row = sequence[start : start + room]

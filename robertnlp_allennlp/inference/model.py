@@ -96,10 +96,11 @@ class Model:
     def style(self, name: str) -> Style:
         return self._load_style(self.style_number(name))
 
-    def plan(self, sentences: Sequence[Sequence[str]]) -> list[Batch]:
-        """Batches for the sentences with these words."""
+    def plan(self, sentences: Sequence[Sequence[str]], *, edges: bool = True) -> list[Batch]:
+        """Batches for the sentences with these words, as `plan_batches` makes them."""
         pieces = [sum(map(len, self.inputs.split(forms))) for forms in sentences]
-        return plan_batches(pieces, [len(forms) for forms in sentences], self.backend.budget)
+        words = [len(forms) for forms in sentences]
+        return plan_batches(pieces, words, self.backend.budget, edges=edges)
 
     def read(self, batch: Sequence[Unscored]) -> Reading:
         inputs = self.inputs.for_sentences(

@@ -84,7 +84,8 @@ class Pipeline:
             for maker, own in self._by_style(sentences, lacking):
                 maker.add_graphs([sentences[at] for at in own], [evidence[at] for at in own])
 
-        batches = self._first.plan([sentences[index].forms() for index in unknown])
+        edges = any(self.annotator(sentence.style).uses_biaffine for sentence in sentences)
+        batches = self._first.plan([sentences[index].forms() for index in unknown], edges=edges)
         run_batches(
             score,
             batches,

@@ -6,8 +6,14 @@ import torch
 
 from robertnlp_allennlp import Parser
 from robertnlp_allennlp.inference.backend import reporting_memory
-from robertnlp_allennlp.inference.batching import MOST_LOAD, Batch, plan_batches, run_batches
-from robertnlp_allennlp.inference.inputs import MOST_PIECES
+from robertnlp_allennlp.inference.batching import (
+    MOST_LOAD,
+    Batch,
+    Budget,
+    plan_batches,
+    run_batches,
+)
+from robertnlp_allennlp.inference.inputs import MOST_PIECES, SENTENCE_WINDOW
 from robertnlp_allennlp.inference.torch_backend import budget_for
 from robertnlp_allennlp.network.biaffine import Biaffine
 
@@ -42,6 +48,20 @@ def test_heavy_batches_do_not_run_side_by_side():
     run_batches(work, [Batch([index], load) for index, load in enumerate(loads)], threads=16)
     assert len(seen) == len(loads)
     assert all(len(each) == 1 or sum(loads[index] for index in each) <= MOST_LOAD for each in seen)
+
+
+@pytest.mark.parametrize(("edges", "side_by_side"), [(True, 1), (False, 4)])
+def test_long_sentences_run_side_by_side_unless_their_edges_are_scored(edges, side_by_side):
+    [batch] = plan_batches([640], [500], Budget(512, 20_000), edges=edges)
+    assert MOST_LOAD // batch.load == side_by_side
+
+
+@pytest.mark.parametrize("pieces", [190, 191, 400, 2000])
+def test_overlapping_rows_are_short_and_waste_little(pieces):
+    inputs = Parser.load("en").pipeline.scorer.inputs
+    grid = inputs.for_sentences([inputs.split(["a"] * pieces)], [0]).grid
+    assert grid.shape[1] <= SENTENCE_WINDOW and grid.size <= 1.4 * pieces
+    assert (len(grid) == 1) == (pieces == 190)
 
 
 @pytest.mark.parametrize(("width", "classes"), [(1024, 60), (1024, 300), (128, 60)])
