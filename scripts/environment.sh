@@ -6,6 +6,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 environment=$root/.venv-robertnlp
 version=$(<"$root/.python-version")
+# Installing compiles nothing, which saves minutes. So Python must keep what it compiles on import.
+unset PYTHONDONTWRITEBYTECODE
 
 find_python() {
     local candidate check='import sys; sys.exit(sys.argv[1] != "%d.%d" % sys.version_info[:2])'

@@ -9,6 +9,7 @@ WINDOW = 64
 MEMORIZE = {
     "data_loader.batch_wordpieces": 80,
     "data_loader.token_masking": 0.0,
+    "data_loader.passage_share": 2,
     "model.network": {
         "hidden_dropout": 0.0,
         "attention_dropout": 0.0,
