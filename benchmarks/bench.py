@@ -132,24 +132,35 @@ class Bench:
             scratch.rename(folder)
         return str(folder)
 
-    def train(self) -> Figures:
-        """The first run also leaves the archive that stands in for a trained one."""
+    def train(self, recipe: str = "fast", release: str | None = None) -> Figures:
+        """`release` is another checkout, which then runs its own job and configuration.
+
+        Our first run of the `fast` recipe leaves the archive that stands in for a trained one.
+        """
         settings, run, train = self.settings, self.folder / "training", self.inputs / "train.conllu"
         warm_up = WARM_UP_STEPS[settings.device]
         steps = warm_up + max(1, round(TRAINING_STEPS[settings.device] * settings.scale))
-        files = {"TRAIN": str(train), "DEV": str(train)}
+        variables = {"TRAIN": str(train), "DEV": str(train), "RECIPE": recipe, "EPOCHS": "1"}
+        variables["ENCODER"] = self.encoder if recipe == "fast" else ""
         figures = self.job(
             "training.run",
-            files | {"ENCODER": self.encoder, "RECIPE": "fast", "EPOCHS": "1"},
-            config=REPOSITORY / "training_configs" / "custom.jsonnet",
+            variables | ({"PYTHONPATH": release, "PYTHONSAFEPATH": "1"} if release else {}),
+            config=Path(release or REPOSITORY, "training_configs", "custom.jsonnet"),
             folder=run,
             overrides={"data_loader.batches_per_epoch": steps} | settings.train_overrides,
             warm_up=warm_up,
         )
-        if not settings.archive and not self._own_archive.exists():
+        is_wanted = recipe == "fast" and not release and not settings.archive
+        if is_wanted and not self._own_archive.exists():
             (run / "model.tar.gz").rename(self._own_archive)
         shutil.rmtree(run)
         return figures
+
+    @property
+    def release(self) -> str:
+        if not self.settings.released:
+            raise Skipped("give --released, with a checkout of an earlier release")
+        return self.settings.released
 
     @property
     def archive(self) -> str:

@@ -21,9 +21,7 @@ def call(bench: Bench, *, job: str, source: str = "prose.txt") -> Figures:
 
 
 def released(bench: Bench) -> Figures:
-    if not (checkout := bench.settings.released):
-        raise Skipped("give --released, with a checkout of an earlier release")
-    source = _input(bench, "prose.txt")
+    checkout, source = bench.release, _input(bench, "prose.txt")
     return bench.job("interfaces.one_core", source=source, model="en", checkout=checkout)
 
 

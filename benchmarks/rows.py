@@ -43,8 +43,8 @@ def peer(bench: Bench) -> Figures:
     return bench.job("peer.parse", module=module, encoder=bench.encoder, source=source)
 
 
-def train(bench: Bench) -> Figures:
-    figures = bench.train()
+def train(bench: Bench, *, recipe: str = "fast", released: bool = False) -> Figures:
+    figures = bench.train(recipe, bench.release if released else None)
     if overrides := bench.settings.train_overrides:
         figures["remark"] = f"The recipe is changed by `{json.dumps(overrides)}`."
     return figures
@@ -134,10 +134,19 @@ def _speed(job: str) -> tuple[Comparison, ...]:
     return Comparison(f"baseline-{job}"), Comparison(f"baseline-{job}-bf16")
 
 
+def _training(name: str, title: str, recipe: str, *comparisons: Comparison) -> list[Row]:
+    earlier, measure = f"{name}-released", partial(train, recipe=recipe)
+    return [
+        Row(earlier, f"{title}, an earlier release", partial(measure, released=True)),
+        Row(name, title, measure, (*comparisons, Comparison(earlier))),
+    ]
+
+
 _FP32 = Comparison("baseline-parse")
 CPU_ROWS = [
     *_baselines("train", "fp32", "bf16"),
-    Row("train", "`allennlp train`", train, _speed("train")),
+    *_training("train", "`allennlp train`", "fast", *_speed("train")),
+    *_training("train-small", "`allennlp train`, the `small` recipe", "small"),
     *_baselines("parse", "fp32", "bf16"),
     Row("peer", "`graph_parser` of allennlp-models", peer, (_FP32,)),
     Row(
